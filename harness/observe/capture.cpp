@@ -1,8 +1,8 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/harness/observe/capture.h>
 #include <skewbench/workloads/traces/log_strings.h>
-#include <skewbench/workloads/traces/monitor_line.h>
-#include <skewbench/workloads/traces/redis_commands.h>
+#include <skewbench/workloads/traces/redis/monitor_line.h>
+#include <skewbench/workloads/traces/redis/redis_commands.h>
 
 #include <poll.h>
 

@@ -1,5 +1,5 @@
 #include <skewbench/harness/observe/watched_server.h>
-#include <skewbench/workloads/traces/redis_commands.h>
+#include <skewbench/workloads/traces/redis/redis_commands.h>
 
 #include <algorithm>
 

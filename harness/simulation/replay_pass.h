@@ -23,7 +23,7 @@ struct Setup {
   const SimulationSettings& settings;
   const Offer& offer;
   const routing::Capacities& capacities;
-  const routing::KeyTable& keys;
+  const routing::KeyStates& keys;
   std::span<const double> sizes;  ///< As Replay::request_sizes().
   MemoryBudget memory;            ///< What is left for one pass.
 };
@@ -31,7 +31,7 @@ struct Setup {
 /// Where a TimedStep comes, and the keys' table from then on.
 struct PlannedStep {
   std::uint64_t position = 0;
-  routing::KeyTable keys;
+  routing::KeyStates keys;
 };
 
 /// The requests of one pass, by position, and how they are offered.
@@ -92,7 +92,7 @@ class ReplayPass {
   // Those of the cluster that is current.
   Layout layout_ = setup_.layout;
   routing::Capacities capacities_ = setup_.capacities;
-  routing::KeyTable keys_ = setup_.keys;
+  routing::KeyStates keys_ = setup_.keys;
   // An operation goes through these from the last to the first.
   std::unique_ptr<OpCounter> counter_;
   Queues* queues_ = nullptr;  // The counter, if queues run.

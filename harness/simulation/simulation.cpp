@@ -167,15 +167,16 @@ SimulationResult simulate(const Replay& replay, const Layout& layout, const Miti
     memory.claim(static_cast<double>(windows) * sizeof(Window));
   }
   ReplayKeys source(replay, settings.stored_keys);
-  routing::KeyTable keys(source, notes_for(stack, layout), memory);
+  routing::KeyStates keys(source, notes_for(stack, layout), memory);
   const routing::Capacities capacities(layout.cluster());
   const std::vector<double> sizes = replay.request_sizes();
   memory.claim(static_cast<double>(sizes.size()) * sizeof(double));
   std::optional<PlannedStep> step;
   if (settings.step) {
     check_mitigations(stack, settings.step->layout->stage());
-    step = PlannedStep{position_of_step(replay, layout, settings),
-                       routing::KeyTable(source, notes_for(stack, *settings.step->layout), memory)};
+    step =
+        PlannedStep{position_of_step(replay, layout, settings),
+                    routing::KeyStates(source, notes_for(stack, *settings.step->layout), memory)};
   }
   const Setup setup{replay, layout, stack, settings, offer, capacities, keys, sizes, memory};
 

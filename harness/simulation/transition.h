@@ -32,7 +32,7 @@ class Transition final : public routing::Nodes {
   struct Copying {
     const Layout& from;
     const Layout& to;
-    const routing::KeyTable& keys;
+    const routing::KeyStates& keys;
     std::optional<std::uint64_t> copies;  ///< All that move, if they were counted.
     double load = 0;                      ///< What it adds to the load of the node with most to do.
   };
@@ -71,7 +71,7 @@ class Transition final : public routing::Nodes {
   std::vector<NodeId> routes_;  // The site of each current id; kNoNode for a node that is down.
   routing::Nodes* below_ = nullptr;
 
-  const routing::KeyTable* keys_ = nullptr;
+  const routing::KeyStates* keys_ = nullptr;
   std::size_t width_ = 1;
   std::vector<KeyMove> moves_;       // `width_` places for each key.
   std::vector<std::size_t> listed_;  // The places that are in use.

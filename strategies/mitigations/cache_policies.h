@@ -83,7 +83,7 @@ class TinyLfuPolicy : public LruPolicy {
     FrequencySketch::Cells victim_cells = {};
   };
 
-  const KeyTable& keys_;
+  const KeyStates& keys_;
   std::vector<Filter> filters_;   // By cache.
   std::uint32_t last_reads_ = 0;  // Of the key that was read last, which is the one on offer.
 };

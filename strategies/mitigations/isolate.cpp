@@ -101,7 +101,7 @@ class Isolate final : public Layer {
 
   /// To empty the reserved nodes. Keys that are never requested are taken to move as the others do.
   std::uint64_t keys_moved_at_first() const {
-    const KeyTable& keys = pass_.keys;
+    const KeyStates& keys = pass_.keys;
     double moved = 0;
     for (KeyId key = 0; key < keys.count(); ++key) moved += home_of(key) != keys.owner(key);
     return std::llround(moved / keys.count() * static_cast<double>(keys.source().stored()));

@@ -8,7 +8,7 @@
 
 namespace skewbench::routing {
 
-KeyTable::KeyTable(KeySource& source, KeyNotes notes, MemoryBudget& memory)
+KeyStates::KeyStates(KeySource& source, KeyNotes notes, MemoryBudget& memory)
     : source_(&source),
       notes_(std::move(notes)),
       count_(source.count()),
@@ -18,7 +18,7 @@ KeyTable::KeyTable(KeySource& source, KeyNotes notes, MemoryBudget& memory)
            std::free};
 }
 
-void KeyTable::place(const Layout& layout, const std::function<void(double)>& advance) {
+void KeyStates::place(const Layout& layout, const std::function<void(double)>& advance) {
   constexpr std::size_t kKeysAtOnce = 2048;
   const Hasher fingerprinter = hasher_of(xxh3_hash());
   const bool hashes_again = !layout.hasher().is_same_as(fingerprinter);

@@ -53,10 +53,10 @@ struct KeyNotes {
 
 /// What a layout says of each key, side by side so that a request costs one cache miss. Copies
 /// share their rows.
-class KeyTable {
+class KeyStates {
  public:
   /// Claims its memory, but knows nothing until place(). `source` must outlive it.
-  KeyTable(KeySource& source, KeyNotes notes, MemoryBudget& memory);
+  KeyStates(KeySource& source, KeyNotes notes, MemoryBudget& memory);
 
   /// Names, hashes and places every key. `advance` is told each further fraction that is done.
   void place(const Layout& layout, const std::function<void(double)>& advance);

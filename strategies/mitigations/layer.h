@@ -44,7 +44,7 @@ struct Footprint {
 struct Pass {
   const Layout& layout;
   const Capacities& capacities;
-  const KeyTable& keys;
+  const KeyStates& keys;
   Nodes& nodes;
   EventCounts& events;
   MemoryBudget& memory;

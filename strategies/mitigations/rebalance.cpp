@@ -168,7 +168,7 @@ class Rebalance final : public Layer {
   void resize(const Handover& handover) override {
     const SlotDivision old =
         std::exchange(division_, division_.after(params_, pass_.layout, handover));
-    keys_ = KeyTable(keys_.source(), division_.notes(), pass_.memory);
+    keys_ = KeyStates(keys_.source(), division_.notes(), pass_.memory);
     keys_.place(pass_.layout, [](double /*done*/) {});
     const std::vector<Slot> old_slots = std::exchange(slots_, {});
     const std::vector<NodeId> first_homes = old.first_homes();
@@ -250,7 +250,7 @@ class Rebalance final : public Layer {
   }
 
   void count_keys() {
-    const KeyTable& keys = keys_;
+    const KeyStates& keys = keys_;
     // Keys that are never requested move too. They are taken to be spread evenly.
     const double unseen = static_cast<double>(keys.source().stored() - keys.count());
     keys_in_slot_.assign(
@@ -261,7 +261,7 @@ class Rebalance final : public Layer {
 
   const Pass& pass_;
   Params params_;
-  KeyTable keys_;  // Its notes follow `division_`.
+  KeyStates keys_;  // Its notes follow `division_`.
   SlotDivision division_;
   std::uint64_t window_;
   double tolerance_;

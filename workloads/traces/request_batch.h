@@ -1,7 +1,7 @@
 #pragma once
 
-#include <skewbench/workloads/traces/key_shares.h>
-#include <skewbench/workloads/traces/padded_key.h>
+#include <skewbench/workloads/traces/counting/key_shares.h>
+#include <skewbench/workloads/traces/counting/padded_key.h>
 #include <skewbench/workloads/traces/time_span.h>
 #include <skewbench/workloads/workload.h>
 

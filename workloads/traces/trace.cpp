@@ -2,11 +2,11 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/workloads/traces/chunks/chunk_reader.h>
 #include <skewbench/workloads/traces/chunks/files_ahead.h>
-#include <skewbench/workloads/traces/key_counter.h>
+#include <skewbench/workloads/traces/counting/key_counter.h>
+#include <skewbench/workloads/traces/ordering/trace_clock.h>
+#include <skewbench/workloads/traces/ordering/trace_replay.h>
 #include <skewbench/workloads/traces/trace.h>
-#include <skewbench/workloads/traces/trace_clock.h>
 #include <skewbench/workloads/traces/trace_reader.h>
-#include <skewbench/workloads/traces/trace_replay.h>
 
 #include <algorithm>
 #include <array>

@@ -4,11 +4,11 @@
 #include <skewbench/core/decompress.h>
 #include <skewbench/workloads/traces/chunks/chunk_reader.h>
 #include <skewbench/workloads/traces/chunks/files_ahead.h>
-#include <skewbench/workloads/traces/repeated_writes.h>
-#include <skewbench/workloads/traces/shared_span.h>
-#include <skewbench/workloads/traces/time_merge.h>
+#include <skewbench/workloads/traces/merging/repeated_writes.h>
+#include <skewbench/workloads/traces/merging/shared_span.h>
+#include <skewbench/workloads/traces/merging/time_merge.h>
+#include <skewbench/workloads/traces/merging/trace_totals.h>
 #include <skewbench/workloads/traces/trace_reader.h>
-#include <skewbench/workloads/traces/trace_totals.h>
 
 #include <algorithm>
 #include <future>

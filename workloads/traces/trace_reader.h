@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/workloads/traces/batch_pipe.h>
+#include <skewbench/workloads/traces/chunks/batch_pipe.h>
 #include <skewbench/workloads/traces/format.h>
 #include <skewbench/workloads/workload.h>
 

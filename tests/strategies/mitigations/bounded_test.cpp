@@ -56,7 +56,7 @@ Bins throw_balls(const Layout& layout, const std::string& spec, KeyId balls, int
   const MitigationChoice bounded = stack_of(spec).layers.front();
   MemoryBudget memory;
   BallNames names(balls, seed);
-  KeyTable keys(names, bounded->notes(bounded.params, layout), memory);
+  KeyStates keys(names, bounded->notes(bounded.params, layout), memory);
   keys.place(layout, [](double) {});
   const Capacities capacities(layout.cluster());
   Bins bins;

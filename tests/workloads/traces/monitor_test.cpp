@@ -1,6 +1,6 @@
 #include <skewbench/core/csv_file.h>
 #include <skewbench/core/random.h>
-#include <skewbench/workloads/traces/redis_commands.h>
+#include <skewbench/workloads/traces/redis/redis_commands.h>
 
 #include "support/catch.h"
 #include "support/files.h"

@@ -1,4 +1,4 @@
-#include <skewbench/workloads/traces/batch_pipe.h>
+#include <skewbench/workloads/traces/chunks/batch_pipe.h>
 #include <skewbench/workloads/traces/chunks/chunk_reader.h>
 
 #include <utility>

@@ -2,9 +2,9 @@
 #include <skewbench/core/limits.h>
 #include <skewbench/workloads/traces/fields.h>
 #include <skewbench/workloads/traces/formats/formats.h>
-#include <skewbench/workloads/traces/formats/redis_replies.h>
 #include <skewbench/workloads/traces/log_strings.h>
-#include <skewbench/workloads/traces/redis_commands.h>
+#include <skewbench/workloads/traces/redis/redis_commands.h>
+#include <skewbench/workloads/traces/redis/redis_replies.h>
 #include <skewbench/workloads/traces/trace_file.h>
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 // JSON lines: an object on each line. A field's name is its path, such as `request.uri`.
 #include <skewbench/core/numbers.h>
 #include <skewbench/workloads/traces/formats/formats.h>
-#include <skewbench/workloads/traces/formats/redis_replies.h>
 #include <skewbench/workloads/traces/log_strings.h>
 #include <skewbench/workloads/traces/records/json_shapes.h>
 #include <skewbench/workloads/traces/records/named_fields.h>
+#include <skewbench/workloads/traces/redis/redis_replies.h>
 
 #include <simdjson.h>
 

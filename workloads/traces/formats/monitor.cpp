@@ -4,8 +4,8 @@
 #include <skewbench/workloads/traces/fields.h>
 #include <skewbench/workloads/traces/formats/formats.h>
 #include <skewbench/workloads/traces/log_strings.h>
-#include <skewbench/workloads/traces/monitor_line.h>
-#include <skewbench/workloads/traces/redis_commands.h>
+#include <skewbench/workloads/traces/redis/monitor_line.h>
+#include <skewbench/workloads/traces/redis/redis_commands.h>
 #include <skewbench/workloads/traces/trace_file.h>
 
 #include <algorithm>

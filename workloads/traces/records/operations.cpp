@@ -1,7 +1,7 @@
 #include <skewbench/workloads/traces/fields.h>
 #include <skewbench/workloads/traces/name_map.h>
 #include <skewbench/workloads/traces/records/operations.h>
-#include <skewbench/workloads/traces/redis_commands.h>
+#include <skewbench/workloads/traces/redis/redis_commands.h>
 
 namespace skewbench {
 namespace {

@@ -1,5 +1,5 @@
 #include <skewbench/core/numbers.h>
-#include <skewbench/workloads/traces/trace_notes.h>
+#include <skewbench/workloads/traces/merging/trace_notes.h>
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include <skewbench/workloads/traces/fields.h>
 #include <skewbench/workloads/traces/log_strings.h>
-#include <skewbench/workloads/traces/monitor_line.h>
+#include <skewbench/workloads/traces/redis/monitor_line.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include <skewbench/workloads/traces/key_shares.h>
+#include <skewbench/workloads/traces/counting/key_shares.h>
 #include <skewbench/workloads/traces/request_batch.h>
 
 namespace skewbench {

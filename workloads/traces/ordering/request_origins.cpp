@@ -1,4 +1,4 @@
-#include <skewbench/workloads/traces/request_origins.h>
+#include <skewbench/workloads/traces/ordering/request_origins.h>
 
 #include <algorithm>
 #include <numeric>

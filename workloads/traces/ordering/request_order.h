@@ -1,8 +1,8 @@
 #pragma once
 
 #include <skewbench/workloads/replay.h>
+#include <skewbench/workloads/traces/ordering/request_origins.h>
 #include <skewbench/workloads/traces/request_batch.h>
-#include <skewbench/workloads/traces/request_origins.h>
 #include <skewbench/workloads/traces/spool_file.h>
 
 #include <cstdint>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/workloads/traces/held_rows.h>
+#include <skewbench/workloads/traces/merging/held_rows.h>
 #include <skewbench/workloads/traces/trace_file.h>
 
 #include <string>

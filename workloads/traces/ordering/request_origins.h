@@ -1,7 +1,7 @@
 #pragma once
 
+#include <skewbench/workloads/traces/ordering/run_column.h>
 #include <skewbench/workloads/traces/request_batch.h>
-#include <skewbench/workloads/traces/run_column.h>
 
 #include <cstdint>
 #include <span>

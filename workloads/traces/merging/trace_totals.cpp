@@ -1,6 +1,6 @@
 #include <skewbench/core/numbers.h>
-#include <skewbench/workloads/traces/trace_notes.h>
-#include <skewbench/workloads/traces/trace_totals.h>
+#include <skewbench/workloads/traces/merging/trace_notes.h>
+#include <skewbench/workloads/traces/merging/trace_totals.h>
 
 #include <algorithm>
 #include <optional>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <skewbench/workloads/traces/key_table.h>
-#include <skewbench/workloads/traces/request_order.h>
+#include <skewbench/workloads/traces/counting/key_table.h>
+#include <skewbench/workloads/traces/ordering/request_order.h>
 #include <skewbench/workloads/workload.h>
 
 #include <cstdint>

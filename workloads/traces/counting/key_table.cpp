@@ -1,4 +1,4 @@
-#include <skewbench/workloads/traces/key_table.h>
+#include <skewbench/workloads/traces/counting/key_table.h>
 
 #include <algorithm>
 #include <array>

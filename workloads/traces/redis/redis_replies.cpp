@@ -1,6 +1,6 @@
 #include <skewbench/core/byte_source.h>
 #include <skewbench/workloads/traces/fields.h>
-#include <skewbench/workloads/traces/formats/redis_replies.h>
+#include <skewbench/workloads/traces/redis/redis_replies.h>
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include <skewbench/workloads/traces/page_buffer.h>
+#include <skewbench/workloads/traces/counting/page_buffer.h>
 
 #include <sys/mman.h>
 

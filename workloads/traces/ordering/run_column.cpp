@@ -1,4 +1,4 @@
-#include <skewbench/workloads/traces/run_column.h>
+#include <skewbench/workloads/traces/ordering/run_column.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <skewbench/workloads/traces/batch_pipe.h>
-#include <skewbench/workloads/traces/trace_part.h>
+#include <skewbench/workloads/traces/chunks/batch_pipe.h>
+#include <skewbench/workloads/traces/merging/trace_part.h>
 
 #include <cstdint>
 #include <optional>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/workloads/traces/trace_part.h>
+#include <skewbench/workloads/traces/merging/trace_part.h>
 #include <skewbench/workloads/workload.h>
 
 #include <span>

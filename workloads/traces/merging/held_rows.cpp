@@ -1,4 +1,4 @@
-#include <skewbench/workloads/traces/held_rows.h>
+#include <skewbench/workloads/traces/merging/held_rows.h>
 
 #include <algorithm>
 #include <memory>

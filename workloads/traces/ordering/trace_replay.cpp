@@ -1,7 +1,7 @@
 #include <skewbench/core/error.h>
 #include <skewbench/core/numbers.h>
 #include <skewbench/workloads/shuffled_counts.h>
-#include <skewbench/workloads/traces/trace_replay.h>
+#include <skewbench/workloads/traces/ordering/trace_replay.h>
 
 #include <algorithm>
 #include <optional>

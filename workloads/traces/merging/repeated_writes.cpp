@@ -3,7 +3,7 @@
 // since a master rewrites many, and it adds and omits some. Captures are therefore compared by a
 // sample of their shingles (Broder, "On the resemblance and containment of documents", 1997).
 #include <skewbench/core/random.h>
-#include <skewbench/workloads/traces/repeated_writes.h>
+#include <skewbench/workloads/traces/merging/repeated_writes.h>
 
 #include <algorithm>
 #include <array>

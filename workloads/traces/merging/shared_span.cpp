@@ -1,4 +1,4 @@
-#include <skewbench/workloads/traces/shared_span.h>
+#include <skewbench/workloads/traces/merging/shared_span.h>
 
 #include <fmt/core.h>
 

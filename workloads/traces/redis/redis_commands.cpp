@@ -1,7 +1,7 @@
 // Key positions are those that Valkey 9.1.0 and Redis 8.8.0 report to COMMAND.
 #include <skewbench/core/numbers.h>
 #include <skewbench/workloads/traces/name_map.h>
-#include <skewbench/workloads/traces/redis_commands.h>
+#include <skewbench/workloads/traces/redis/redis_commands.h>
 
 namespace skewbench {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/workloads/traces/padded_key.h>
+#include <skewbench/workloads/traces/counting/padded_key.h>
 
 #include <algorithm>
 #include <array>

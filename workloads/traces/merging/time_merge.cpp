@@ -1,4 +1,4 @@
-#include <skewbench/workloads/traces/time_merge.h>
+#include <skewbench/workloads/traces/merging/time_merge.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,5 +1,5 @@
 #include <skewbench/core/random.h>
-#include <skewbench/workloads/traces/key_counter.h>
+#include <skewbench/workloads/traces/counting/key_counter.h>
 
 #include <algorithm>
 #include <array>

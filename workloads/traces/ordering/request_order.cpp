@@ -1,4 +1,4 @@
-#include <skewbench/workloads/traces/request_order.h>
+#include <skewbench/workloads/traces/ordering/request_order.h>
 
 #include <algorithm>
 #include <array>
