@@ -150,7 +150,7 @@ void Driver::take_answers(Lane& lane) {
     if (command->verb == Verb::kExists) tally.found += pipeline.answer().integer;
     if (command->verb != Verb::kGet && command->verb != Verb::kSet) continue;
     ++tally.requests;
-    tally.latencies.add(pipeline.last_active() - command->start);
+    tally.latencies.add(Seconds(pipeline.last_active() - command->start).count());
   }
   if (!pipeline.is_busy()) servers_[lane.server].idle.push_back(&lane);
 }

@@ -2,8 +2,8 @@
 
 #include <skewbench/harness/live/descriptor.h>
 #include <skewbench/harness/live/eviction_watch.h>
-#include <skewbench/harness/live/histogram.h>
 #include <skewbench/harness/live/pipeline.h>
+#include <skewbench/model/latency_histogram.h>
 
 #include <sys/epoll.h>
 
@@ -23,7 +23,7 @@ struct Traffic {
 struct SiteTally {
   std::uint64_t requests = 0;  ///< GETs and SETs that it answered.
   std::uint64_t found = 0;     ///< Keys that EXISTS found there.
-  LatencyHistogram latencies;  ///< Of the requests.
+  LatencyHistogram latencies;  ///< Of the requests, in seconds.
 };
 
 /// Sends commands on keys to their servers and follows redirects, on the calling thread. Commands

@@ -18,8 +18,9 @@ Resources interruptible(Resources resources) {
 }
 
 NodeTiming timing_of(const SiteTally& tally, Seconds duration) {
+  if (tally.requests == 0) return {0};
   return {static_cast<double>(tally.requests) / duration.count(),
-          tally.latencies.percentile_ms(0.5), tally.latencies.percentile_ms(0.99)};
+          1000 * tally.latencies.exceeded_by(2), 1000 * tally.latencies.exceeded_by(100)};
 }
 
 }  // namespace

@@ -1,5 +1,3 @@
-#include <skewbench/core/random.h>
-#include <skewbench/harness/live/histogram.h>
 #include <skewbench/harness/live/key_names.h>
 #include <skewbench/harness/live/own_servers.h>
 #include <skewbench/strategies/systems/slots.h>
@@ -32,22 +30,6 @@ TEST_CASE("a run's prefix keeps the slot of every key, and keys apart", "[live]"
   CHECK(wrong == std::vector<std::string>());
   CHECK(names.size() == 2 * keys.size());
   CHECK(live::new_run_prefix() != namer.prefix());
-}
-
-TEST_CASE("live percentiles are within 0.4% of the sorted latencies", "[live]") {
-  RandomStream random(1, "latencies");
-  live::LatencyHistogram histogram;
-  CHECK_FALSE(histogram.percentile_ms(0.5));
-  std::vector<std::uint64_t> nanos(1000);
-  for (std::uint64_t& latency : nanos) {
-    const std::uint64_t dropped_bits = 24 + random() % 36;
-    latency = random() >> dropped_bits;
-    histogram.add(std::chrono::nanoseconds(latency));
-  }
-  std::ranges::sort(nanos);
-  for (const std::size_t rank : {1, 125, 250, 500, 750, 875, 1000}) {
-    CHECK(*histogram.percentile_ms(rank / 1000.0) == Approx(nanos[rank - 1] / 1e6).epsilon(0.004));
-  }
 }
 
 TEST_CASE("server addresses are HOST:PORT", "[live]") {
