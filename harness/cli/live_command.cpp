@@ -1,12 +1,9 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/harness/cli/options.h>
 #include <skewbench/harness/cli/read_access.h>
-#include <skewbench/harness/cli/read_live.h>
-#include <skewbench/harness/live/live_report.h>
-
-#include <poll.h>
-
-#include <array>
+#include <skewbench/harness/cli/read_study.h>
+#include <skewbench/harness/live/run.h>
+#include <skewbench/harness/report/report.h>
 
 namespace skewbench {
 namespace {
@@ -15,80 +12,134 @@ void say_now(const std::string& line) {
   std::fputs(fmt::format("skewbench: {}\n", printable(line)).c_str(), stderr);
 }
 
-/// Until the time is up, or Enter is pressed on a terminal.
-void hold_servers(live::Seconds length) {
-  pollfd keyboard{.fd = tcgetpgrp(STDIN_FILENO) == getpgrp() ? STDIN_FILENO : -1, .events = POLLIN};
-  for (const auto end = live::after(length); live::SteadyClock::now() < end; live::nap()) {
-    std::array<char, 256> line{};
-    if (poll(&keyboard, 1, 40) > 0 && read(STDIN_FILENO, line.data(), line.size()) >= 0) return;
-  }
-}
-
-std::vector<live::StepOutcome> take_live_steps(Call& call, live::LiveJob& job,
-                                               const live::LiveSettings& settings,
-                                               live::Seconds hold) {
-  const Resources resources = read_resources(call.arguments);
-  const bool quiet = call.arguments.has("quiet");
-  const auto say = [quiet](const std::string& line) {
+live::LiveSettings read_live_settings(const Arguments& arguments, const Resources& resources) {
+  constexpr std::uint64_t kLargestValue = std::uint64_t{64} << 20;
+  constexpr std::uint64_t kLongestExpiry = 1'000'000'000;
+  live::LiveSettings settings{.is_timed = !arguments.has("no-timing"), .warn = say_now};
+  settings.say = [quiet = arguments.has("quiet")](const std::string& line) {
     if (!quiet) say_now(line);
   };
-  live::Session session(job, settings, hold, Progress(resources, quiet).resources());
-  call.notes.add(session.notes());
-
-  live::LiveRun& run = session.start(say);
-  const std::string& prefix = run.key_prefix();
-  std::vector<live::StepOutcome> outcomes;
-  for (std::size_t step = 0; step < job.scenario.course->stages.size(); ++step) {
-    outcomes.push_back(run.next_step(Progress(resources, quiet).resources()));
-    if (hold.count() == 0) continue;
-    say(fmt::format("step {} is done; holding its keys{} for {:g} s", step,
-                    prefix.empty() ? "" : fmt::format(", named {}*,", prefix), hold.count()));
-    hold_servers(hold);
+  settings.hold = Seconds(
+      arguments.parse_one("hold", "0", [](const auto& text) { return parse_real(text, 0, 1e6); }));
+  live::Concurrency& concurrency = settings.concurrency;
+  concurrency.pipeline = arguments.count("pipeline", concurrency.pipeline, 1, 100'000);
+  concurrency.connections = arguments.count("connections", concurrency.connections, 1, 1000);
+  settings.expiry = arguments.count("expiry", 0, 1, kLongestExpiry);
+  settings.value_size =
+      arguments.parse_one("value-size", std::to_string(settings.value_size), [](const auto& text) {
+        const std::uint64_t bytes = text == "0" ? 0 : parse_bytes(text);
+        if (bytes > kLargestValue)
+          throw UsageError("the limit is {}", readable_bytes(kLargestValue));
+        return bytes;
+      });
+  if (arguments.has("rate")) {
+    settings.rate = arguments.parse_one("rate", "", [](const auto& text) {
+      const double rate = parse_rate(text);
+      if (rate < 0.01) throw UsageError("the least is 0.01 requests a second");
+      return rate;
+    });
   }
-  return outcomes;
+  const double in_flight =
+      1.0 * concurrency.pipeline * concurrency.connections * settings.value_size;
+  if (in_flight > static_cast<double>(resources.memory)) {
+    throw UsageError("--pipeline, --connections and --value-size put {} in flight, past --memory",
+                     readable_bytes(in_flight));
+  }
+  return settings;
 }
 
-std::string live_title(const live::LiveJob& job) {
-  const Scenario& scenario = job.scenario;
-  const std::array kinds{"shards", "shards in one server", "masters of a real cluster"};
-  const std::string mitigation =
-      scenario.mitigation->is_none() ? "" : ", with " + scenario.mitigation->short_spec();
-  return fmt::format("{} under {}{}, on {}", scenario.source->name,
-                     scenario.course->stages[0].strategy.short_spec(), mitigation,
-                     kinds[static_cast<std::size_t>(job.fleet.kind())]);
+/// Servers that exist are only asked what they are.
+live::LiveTarget read_live_target(const Arguments& arguments) {
+  if (arguments.has("spawn") == arguments.has("server")) {
+    throw UsageError(
+        "live needs either --spawn N, for throwaway servers, or --server HOST:PORT, for your own");
+  }
+  if (arguments.has("spawn")) {
+    arguments.refuse({"expiry"}, "is for servers that exist; see --server");
+    return {arguments.count("spawn", 1, 1, live::kMaxServers), {}, read_access(arguments)};
+  }
+  if (arguments.all("resize") != std::vector<std::string>{"none"})
+    arguments.refuse({"resize"}, "is only for --spawn: live never reshards servers that exist");
+  live::LiveTarget target{.access = read_access(arguments)};
+  target.survey = live::survey_servers(read_addresses(arguments), target.access);
+  if (target.survey->is_cluster) {
+    arguments.refuse({"nodes", "cluster", "cluster-format", "hash", "key-encoding"},
+                     "does not apply: the server is in a cluster, which says where keys go");
+  }
+  return target;
+}
+
+live::LiveJob read_live_job(Call& call, const Resources& resources) {
+  const Arguments& arguments = call.arguments;
+  refuse_sweep(arguments);
+  const live::LiveTarget target = read_live_target(arguments);
+  // The lab stays as the lesson has it, unless a resize is asked for.
+  const bool may_be_lab =
+      target.spawned == 1 && (arguments.has("nodes") || arguments.has("cluster"));
+  Study study = read_study(call, {.generator = {.keys = 10'000, .requests = 200'000},
+                                  .step = target.survey || may_be_lab ? "none" : "+1"});
+  // Real servers have latencies too, so a warm-up has a use even without a mitigation.
+  study.always_replays = arguments.has("warmup");
+  check_simulation_options(study, call);
+  live::LiveJob job =
+      live::make_live_job(std::move(study), target, call.catalogs, resources.memory);
+  if (job.scenario.mitigation->traits().clock == routing::Clock::kNone)
+    arguments.refuse({"rho"}, "is for a mitigation that depends on time; --rate sets the pace");
+  if (job.fleet.kind() == live::FleetKind::kCluster)
+    arguments.refuse({"key-encoding"},
+                     "does not apply to a real cluster, which hashes keys as text");
+  return job;
 }
 
 void run_live(Call& call) {
   const Arguments& arguments = call.arguments;
   Output out = Output::standard();
   const Format format = read_format(arguments, out);
-  const std::optional<ResultsFolder> folder = read_results_folder(arguments, {"live.csv"});
-  const live::Seconds hold(
-      arguments.parse_one("hold", "0", [](const auto& text) { return parse_real(text, 0, 1e6); }));
-  live::LiveSettings settings = read_live_settings(arguments, read_resources(arguments));
-  settings.warn = say_now;
-  live::LiveJob job = read_live_job(call);
-  std::vector<live::StepOutcome> steps = take_live_steps(call, job, settings, hold);
+  const auto folder = read_results_folder(arguments, {"live.csv", "live_steps.csv"});
+  const Resources resources = read_resources(arguments);
+  const live::LiveSettings settings = read_live_settings(arguments, resources);
+  live::LiveJob job = read_live_job(call, resources);
 
-  for (live::StepOutcome& step : steps) {
-    for (live::NodeOutcome& node : step.nodes) {
-      if (arguments.has("no-timing")) node.timing = {};
-    }
-  }
-  Notes with_findings = call.notes;
-  with_findings.add(live::live_findings(steps));
-  if (folder) {
-    const auto write = [&](Output& file) { live::write_live_table(steps, Format::kCsv, file); };
-    folder->write({{"live", write}},
-                  {.command = call.command_line, .scenarios = 1, .notes = with_findings.all()});
-  }
+  const live::LiveTables tables = live::run_live_job(job, settings, [&](const auto& work) {
+    work(Progress(resources, arguments.has("quiet")).resources());
+  });
+  call.notes.add(job.notes);
+  const std::vector files{tables.nodes.file(), tables.steps.file()};
+  const findings::RunTables run(files, tables.caveats, call.catalogs);
+  Notes with_remarks = call.notes;
+  with_remarks.add(findings::live_remarks(findings::live_findings(run)));
+  if (folder)
+    folder->write(files,
+                  {.command = call.command_line, .scenarios = 1, .notes = with_remarks.all()});
   if (format == Format::kText) {
-    out.write(live::live_report(live_title(job), steps));
+    out.write(live_report(run));
     out.flush();
   } else {
-    live::write_live_table(steps, format, out);
-    call.notes = with_findings;
+    tables.nodes.write(format, out);
+    call.notes = with_remarks;
   }
+}
+
+OptionGroup live_server_options() {
+  return {"Servers",
+          {{"spawn", OptionInfo::kOne, "N",
+            "start N throwaway servers on loopback; with --strategy slots they form a cluster"},
+           {"server", OptionInfo::kWords, "HOST:PORT",
+            "use servers that exist: any node of a cluster, or shards, or one for all --nodes"},
+           {"expiry", OptionInfo::kOne, "SECONDS",
+            "of the keys on servers that exist (default an hour more than --rate and --hold take)"},
+           {"hold", OptionInfo::kOne, "SECONDS",
+            "pause after each step, to look at the servers; Enter goes on"}}};
+}
+
+OptionGroup live_traffic_options() {
+  return {
+      "Traffic",
+      {{"pipeline", OptionInfo::kOne, "N", "commands sent at once on a connection (default 16)"},
+       {"connections", OptionInfo::kOne, "N", "connections to each server (default 4)"},
+       {"value-size", OptionInfo::kOne, "SIZE", "bytes in each value (default 64)"},
+       {"rate", OptionInfo::kOne, "N",
+        "requests a second, with latency from when each was due (default: flat out)"}}};
 }
 
 /// `group`, with other help for the options whose defaults differ here.
@@ -102,7 +153,7 @@ OptionGroup with_live_defaults(OptionGroup group) {
        "steps as in the main job, on spawned servers only (default +1, or none if one server "
        "stands for all nodes)"},
       {"mitigation", "replicate, salt, cache or coalesce, or a stack joined by + (default none)"},
-      {"out", "also write live.csv and run.json there"}};
+      {"out", "also write live.csv, live_steps.csv and run.json there"}};
   return reworded(std::move(group), helps);
 }
 

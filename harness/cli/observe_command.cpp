@@ -81,10 +81,10 @@ void run_observe(Call& call) {
     throw UsageError(
         "observe needs a node of the cluster and a folder: --server HOST:PORT --out DIR");
   }
-  const std::vector<live::Address> addresses = read_addresses(arguments);
+  const std::vector<Address> addresses = read_addresses(arguments);
   if (addresses.size() > 1) throw UsageError("--server takes one node, which names the others");
-  const live::Access access = read_access(arguments);
-  const live::Seconds length(arguments.parse_one(
+  const ServerAccess access = read_access(arguments);
+  const Seconds length(arguments.parse_one(
       "for", "10", [](const auto& text) { return parse_real(text, 0.1, 86'400); }));
   const bool with_capture = arguments.has("monitor");
   std::vector<std::string> files{"nodes.txt", "stats.csv"};

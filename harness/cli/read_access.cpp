@@ -1,27 +1,26 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/core/text.h>
 #include <skewbench/harness/cli/read_access.h>
-#include <skewbench/harness/live/passwords.h>
 
 namespace skewbench {
 namespace {
 
-std::shared_ptr<const live::Tls> read_tls(const Arguments& arguments) {
+std::shared_ptr<const Tls> read_tls(const Arguments& arguments) {
   if (!arguments.has("tls")) {
     arguments.refuse({"cacert", "cert", "key", "sni", "insecure"}, "is for TLS; add --tls");
     return nullptr;
   }
   if (!arguments.has("cert")) arguments.refuse({"key"}, "needs its certificate; add --cert");
   if (arguments.has("insecure")) arguments.refuse({"cacert"}, "has no use with --insecure");
-  live::TlsOptions options{.cacert = arguments.one("cacert"),
-                           .cert = arguments.one("cert"),
-                           .key = arguments.one("key"),
-                           .sni = arguments.one("sni"),
-                           .insecure = arguments.has("insecure")};
-  for (const live::Address& given : read_addresses(arguments)) {
+  TlsOptions options{.cacert = arguments.one("cacert"),
+                     .cert = arguments.one("cert"),
+                     .key = arguments.one("key"),
+                     .sni = arguments.one("sni"),
+                     .insecure = arguments.has("insecure")};
+  for (const Address& given : read_addresses(arguments)) {
     options.given_hosts.push_back(given.host);
   }
-  return std::make_shared<const live::Tls>(std::move(options));
+  return make_tls(std::move(options));
 }
 
 }  // namespace
@@ -42,28 +41,28 @@ OptionGroup access_options() {
 }
 
 /// Not through the option's own lists, whose messages would quote what may be a password.
-std::vector<live::Address> read_addresses(const Arguments& arguments) {
-  std::vector<live::Address> addresses;
+std::vector<Address> read_addresses(const Arguments& arguments) {
+  std::vector<Address> addresses;
   in_context("--server", [&] {
     for (const std::string& word : arguments.all("server")) {
-      for (const auto text : split(word, ',')) addresses.push_back(live::parse_address(text));
+      for (const auto text : split(word, ',')) addresses.push_back(parse_address(text));
     }
   });
   return addresses;
 }
 
-live::Access read_access(const Arguments& arguments) {
-  live::Access access;
-  access.timeout = live::Seconds(
-      arguments.parse_one("timeout", fmt::format("{}", access.timeout.count()),
-                          [](const auto& text) { return parse_real(text, 0.01, 3600); }));
+ServerAccess read_access(const Arguments& arguments) {
+  ServerAccess access;
+  access.timeout =
+      Seconds(arguments.parse_one("timeout", fmt::format("{}", access.timeout.count()),
+                                  [](const auto& text) { return parse_real(text, 0.01, 3600); }));
   if (!arguments.has("server")) {
     arguments.refuse({"user", "password-file", "tls", "cacert", "cert", "key", "sni", "insecure"},
                      "is for servers that exist; see --server");
     return access;
   }
   access.user = arguments.one("user");
-  access.password = live::find_password(arguments.one("password-file"));
+  access.password = find_password(arguments.one("password-file"));
   access.tls = read_tls(arguments);
   return access;
 }

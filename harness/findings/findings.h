@@ -54,6 +54,9 @@ std::vector<std::string> costs_in(const Row& summary);
 Findings comparison_findings(const RunTables& run, const Cases& cases);
 Findings advice_findings(const RunTables& run);
 Findings live_findings(const RunTables& run);
+/// Those of them that its table of nodes cannot show, and the verdict unless that is a full match.
+std::vector<std::string> live_remarks(const Findings& found);
+bool differs_from_prediction(const Row& node);
 /// What the mitigations and terms of the run are.
 Findings about_findings(const RunTables& run);
 

@@ -15,6 +15,13 @@ bool suffices(const Needs& had, const Needs& wanted) {
       [&](auto need) { return had.*need || !(wanted.*need); });
 }
 
+Output output_into(Sheet& sheet) {
+  return Output::into([&sheet](std::string_view rows) {
+    TextLines text(rows);
+    sheet.read(text.lines);
+  });
+}
+
 }  // namespace
 
 RunTables::RunTables(std::span<const Result> results, const Needs& needs,
@@ -23,10 +30,7 @@ RunTables::RunTables(std::span<const Result> results, const Needs& needs,
   read_ = [=](std::string_view name, const Scenarios& only, Sheet& sheet) {
     const auto table = result_tables().find(name);
     if (!table || !suffices(needs, table->needs)) return;
-    Output out = Output::into([&](std::string_view rows) {
-      TextLines text(rows);
-      sheet.read(text.lines);
-    });
+    Output out = output_into(sheet);
     if (name == "summary") return write_table(*table, results, Format::kCsv, out);
     std::vector<Result> wanted;
     for (const Result& result : results) {
@@ -37,6 +41,18 @@ RunTables::RunTables(std::span<const Result> results, const Needs& needs,
       if (name == "load") wanted.back().steps.resize(result.scenario.is_timed() ? 2 : 1);
     }
     write_table(*table, wanted, Format::kCsv, out);
+  };
+}
+
+RunTables::RunTables(std::vector<FolderTable> tables, std::vector<std::string> notes,
+                     const Catalogs& catalogs)
+    : catalogs_(catalogs), notes_(std::move(notes)) {
+  read_ = [tables = std::move(tables)](std::string_view name, const Scenarios& /*only*/,
+                                       Sheet& sheet) {
+    Output out = output_into(sheet);
+    if (const auto table = std::ranges::find(tables, name, &FolderTable::name);
+        table != tables.end())
+      table->write(out);
   };
 }
 

@@ -3,6 +3,7 @@
 #include <skewbench/harness/catalogs.h>
 #include <skewbench/harness/engine/result.h>
 #include <skewbench/harness/findings/sheet.h>
+#include <skewbench/harness/report/results_folder.h>
 
 #include <filesystem>
 #include <functional>
@@ -17,6 +18,9 @@ class RunTables {
  public:
   /// It has the tables that `needs` is enough for, just as a folder would hold them.
   RunTables(std::span<const Result> results, const Needs& needs, std::vector<std::string> command,
+            const Catalogs& catalogs);
+  /// Those that a command has made for its folder.
+  RunTables(std::vector<FolderTable> tables, std::vector<std::string> notes,
             const Catalogs& catalogs);
   /// Throws RunError if the folder holds no results.
   RunTables(const std::filesystem::path& folder, const Catalogs& catalogs);

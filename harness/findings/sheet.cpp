@@ -31,14 +31,16 @@ double Row::operator[](std::string_view column) const {
 void Sheet::read(LineReader& lines) {
   CsvReader reader(lines, ',');
   if (!exists() && reader.next()) {
+    const bool has_scenarios = !table_.starts_with("live");
     for (const std::string_view column : reader.fields()) {
-      if (table_ == "summary" || std::ranges::count(study_axes(), column, &Axis::column) == 0) {
+      if (table_ == "summary" || !has_scenarios ||
+          std::ranges::count(study_axes(), column, &Axis::column) == 0) {
         places_.emplace(column, kept_.size());
         kept_.push_back(width_);
       }
       ++width_;
     }
-    if (table_ != "live" && reader.fields()[0] != "scenario")
+    if (has_scenarios && reader.fields()[0] != "scenario")
       fail_at_line(reader.line(), "this is not the comma-separated header that skewbench wrote");
   }
   while (exists() && reader.next()) {

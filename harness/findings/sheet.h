@@ -43,7 +43,7 @@ using Scenarios = std::set<std::uint64_t>;
 /// One results table, read back from its CSV.
 class Sheet {
  public:
-  /// Only `summary` keeps the axes, which every table repeats.
+  /// Of the tables of scenarios, which all repeat the axes, only `summary` keeps them.
   Sheet(std::string_view table, Scenarios only) : table_(table), only_(std::move(only)) {}
   Sheet(const Sheet&) = delete;
   Sheet& operator=(const Sheet&) = delete;

@@ -1,6 +1,5 @@
 #include <skewbench/core/text.h>
 #include <skewbench/harness/live/driver.h>
-#include <skewbench/harness/live/interrupts.h>
 
 #include <poll.h>
 
@@ -19,11 +18,11 @@ constexpr std::uint8_t kMostRedirects = 200;
 
 }  // namespace
 
-Driver::Driver(Fleet& fleet, StoredKeys& keys, Traffic traffic, const Words& set_arguments,
-               const EvictionWatch* evictions)
+Driver::Driver(Fleet& fleet, StoredKeys& keys, Concurrency concurrency,
+               const ServerCommand& set_arguments, const EvictionWatch* evictions)
     : fleet_(fleet),
       keys_(keys),
-      traffic_(traffic),
+      concurrency_(concurrency),
       set_arguments_(set_arguments),
       evictions_(evictions),
       poller_(epoll_create1(EPOLL_CLOEXEC), "watch connections"),
@@ -32,15 +31,15 @@ Driver::Driver(Fleet& fleet, StoredKeys& keys, Traffic traffic, const Words& set
 }
 
 Driver::~Driver() {
-  const auto deadline = after(fleet_.access().timeout / 2);
-  for (const auto& lane : lanes_) {
-    if (fleet_.is_borrowed() && lane->pipeline.is_busy()) lane->pipeline.hang_up(deadline);
+  const auto deadline = time_after(fleet_.access().timeout / 2);
+  for (Pipeline& pipeline : pipelines_) {
+    if (fleet_.is_borrowed() && pipeline.is_busy()) pipeline.hang_up(deadline);
   }
 }
 
 void Driver::make_room_for_sites() {
   servers_.resize(fleet_.servers().size());
-  tallies_.resize(fleet_.sites().size());
+  tallies_.resize(fleet_.nodes().size());
 }
 
 void Driver::connect() {
@@ -50,25 +49,24 @@ void Driver::connect() {
 
 void Driver::connect(std::size_t server) {
   if (std::exchange(servers_[server].is_connected, true)) return;
-  for (std::size_t i = 0; i < traffic_.connections; ++i) {
-    lanes_.emplace_back(new Lane{{fleet_.servers()[server], fleet_.access()}, server});
-    watch(*lanes_.back(), EPOLL_CTL_ADD, EPOLLIN);
-    servers_[server].idle.push_back(lanes_.back().get());
+  for (std::size_t i = 0; i < concurrency_.connections; ++i) {
+    watch(pipelines_.emplace_back(fleet_, server), EPOLL_CTL_ADD, EPOLLIN);
+    servers_[server].idle.push_back(&pipelines_.back());
   }
-  events_.resize(lanes_.size());
+  events_.resize(pipelines_.size());
 }
 
-void Driver::watch(Lane& lane, int operation, std::uint32_t events) {
-  epoll_event event{.events = events, .data = {.ptr = &lane}};
-  if (epoll_ctl(poller_.get(), operation, lane.pipeline.connection().channel().descriptor(),
-                &event) != 0) {
+void Driver::watch(Pipeline& pipeline, int operation, std::uint32_t events) {
+  epoll_event event{.events = events, .data = {.ptr = &pipeline}};
+  if (epoll_ctl(poller_.get(), operation, pipeline.connection().channel().descriptor(), &event) !=
+      0) {
     throw RunError("cannot watch a connection: {}", std::strerror(errno));
   }
 }
 
 void Driver::send(Verb verb, KeyRef key, SteadyClock::time_point due) {
   const SiteId site = keys_.site(key);
-  const std::size_t server = fleet_.sites()[site].server;
+  const std::size_t server = fleet_.server_of(site);
   // Filled in place: copying a command that was only just written stalls the processor.
   KeyCommand& command = servers_[server].waiting.emplace_back();
   command.start = due;
@@ -76,9 +74,9 @@ void Driver::send(Verb verb, KeyRef key, SteadyClock::time_point due) {
   command.site = site;
   command.verb = verb;
   ++unanswered_;
-  if (servers_[server].waiting.size() < traffic_.pipeline) return;
+  if (servers_[server].waiting.size() < concurrency_.pipeline) return;
   const std::size_t too_many =
-      due == SteadyClock::time_point() ? traffic_.pipeline : kLongestBacklog;
+      due == SteadyClock::time_point() ? concurrency_.pipeline : kLongestBacklog;
   for (dispatch(server); servers_[server].waiting.size() >= too_many; dispatch(server)) {
     pump(kDriverTick);
   }
@@ -103,13 +101,13 @@ void Driver::dispatch(std::size_t server) {
   auto& [waiting, idle, is_connected] = servers_[server];
   if (!is_connected && !waiting.empty()) connect(server);
   while (!waiting.empty() && !idle.empty()) {
-    Lane& lane = *idle.front();
+    Pipeline& pipeline = *idle.front();
     idle.pop_front();
-    for (std::size_t i = 0; i < traffic_.pipeline && !waiting.empty(); ++i) {
-      lane.pipeline.add(waiting.front(), keys_.name(waiting.front().key), set_arguments_);
+    for (std::size_t i = 0; i < concurrency_.pipeline && !waiting.empty(); ++i) {
+      pipeline.add(waiting.front(), keys_.name(waiting.front().key), set_arguments_);
       waiting.pop_front();
     }
-    if (!lane.pipeline.send()) watch(lane, EPOLL_CTL_MOD, EPOLLIN | EPOLLOUT);
+    if (!pipeline.send()) watch(pipeline, EPOLL_CTL_MOD, EPOLLIN | EPOLLOUT);
   }
 }
 
@@ -124,9 +122,9 @@ void Driver::pump(SteadyClock::duration longest_wait) {
   const int ready = epoll_wait(poller_.get(), events_.data(), static_cast<int>(events_.size()),
                                is_whole_tick ? kDriverTick / 1ms : 0);
   for (const epoll_event& event : std::span(events_).first(std::max(ready, 0))) {
-    Lane& lane = *static_cast<Lane*>(event.data.ptr);
-    if ((event.events & EPOLLOUT) != 0 && lane.pipeline.send()) watch(lane, EPOLL_CTL_MOD, EPOLLIN);
-    if (event.events != EPOLLOUT) take_answers(lane);
+    Pipeline& pipeline = *static_cast<Pipeline*>(event.data.ptr);
+    if ((event.events & EPOLLOUT) != 0 && pipeline.send()) watch(pipeline, EPOLL_CTL_MOD, EPOLLIN);
+    if (event.events != EPOLLOUT) take_answers(pipeline);
   }
   last_pump_ = SteadyClock::now();
   throw_if_interrupted();
@@ -135,8 +133,7 @@ void Driver::pump(SteadyClock::duration longest_wait) {
   if (ready >= 0 && last_pump_ > next_silence_check_) check_for_silence();
 }
 
-void Driver::take_answers(Lane& lane) {
-  Pipeline& pipeline = lane.pipeline;
+void Driver::take_answers(Pipeline& pipeline) {
   pipeline.receive();
   if (!pipeline.is_busy()) return;
   while (const KeyCommand* const command = pipeline.next_answered()) {
@@ -152,16 +149,16 @@ void Driver::take_answers(Lane& lane) {
     ++tally.requests;
     tally.latencies.add(Seconds(pipeline.last_active() - command->start).count());
   }
-  if (!pipeline.is_busy()) servers_[lane.server].idle.push_back(&lane);
+  if (!pipeline.is_busy()) servers_[pipeline.server()].idle.push_back(&pipeline);
 }
 
 /// `MOVED slot address` holds from now on; `ASK slot address` for this command only.
-void Driver::redirect(KeyCommand command, const Pipeline& from) {
+void Driver::redirect(KeyCommand command, Pipeline& from) {
   const std::string& error = from.answer().error;
   const std::vector<std::string_view> words = split(error, ' ');
   command.asks_first = words[0] == "ASK";
   const bool is_redirect = words.size() == 3 && (command.asks_first || words[0] == "MOVED");
-  if (!is_redirect || fleet_.kind() != Fleet::Kind::kCluster || command.verb == Verb::kAsking) {
+  if (!is_redirect || fleet_.kind() != FleetKind::kCluster || command.verb == Verb::kAsking) {
     throw from.connection().refused(name_of(command.verb), error);
   }
   if (++command.redirects > kMostRedirects) {
@@ -172,13 +169,12 @@ void Driver::redirect(KeyCommand command, const Pipeline& from) {
   command.site = fleet_.site_at(parse_address(words[2], from.connection().address().host));
   if (!command.asks_first) keys_.set_site(command.key, command.site);
   make_room_for_sites();
-  servers_[fleet_.sites()[command.site].server].waiting.push_back(command);
+  servers_[fleet_.server_of(command.site)].waiting.push_back(command);
 }
 
 void Driver::check_for_silence() {
   next_silence_check_ = last_pump_ + kDriverTick;
-  for (const auto& lane : lanes_) {
-    const Pipeline& pipeline = lane->pipeline;
+  for (Pipeline& pipeline : pipelines_) {
     if (pipeline.is_busy() && last_pump_ - pipeline.last_active() > fleet_.access().timeout) {
       throw pipeline.connection().channel().silent();
     }

@@ -1,23 +1,15 @@
 #pragma once
 
-#include <skewbench/harness/live/descriptor.h>
-#include <skewbench/harness/live/eviction_watch.h>
 #include <skewbench/harness/live/pipeline.h>
+#include <skewbench/harness/live/room.h>
 #include <skewbench/model/latency_histogram.h>
 
 #include <sys/epoll.h>
 
 #include <deque>
-#include <memory>
 #include <vector>
 
 namespace skewbench::live {
-
-/// How hard each server is driven. The two mean what `-P` and `-c` mean to redis-benchmark.
-struct Traffic {
-  std::size_t pipeline = 16;
-  std::size_t connections = 4;
-};
 
 /// What the client saw of one site.
 struct SiteTally {
@@ -33,8 +25,8 @@ class Driver {
  public:
   /// `set_arguments` follow the key in each SET. It stops when `evictions` has seen one. The
   /// arguments must outlive the driver.
-  Driver(Fleet& fleet, StoredKeys& keys, Traffic traffic, const Words& set_arguments,
-         const EvictionWatch* evictions = nullptr);
+  Driver(Fleet& fleet, StoredKeys& keys, Concurrency concurrency,
+         const ServerCommand& set_arguments, const EvictionWatch* evictions = nullptr);
   /// Waits briefly for commands under way, so that none of them lands after a clean-up.
   ~Driver();
 
@@ -54,34 +46,30 @@ class Driver {
   std::uint64_t redirects() const { return redirects_; }
 
  private:
-  struct Lane {
-    Pipeline pipeline;
-    std::size_t server = 0;
-  };
-  struct Server {
+  struct ServerQueue {
     std::deque<KeyCommand> waiting;
-    std::deque<Lane*> idle;
+    std::deque<Pipeline*> idle;
     bool is_connected = false;
   };
 
   void make_room_for_sites();
   void connect(std::size_t server);
-  void watch(Lane& lane, int operation, std::uint32_t events);
+  void watch(Pipeline& pipeline, int operation, std::uint32_t events);
   void dispatch(std::size_t server);
   void pump(SteadyClock::duration longest_wait);
-  void take_answers(Lane& lane);
-  void redirect(KeyCommand command, const Pipeline& from);
+  void take_answers(Pipeline& pipeline);
+  void redirect(KeyCommand command, Pipeline& from);
   void check_for_silence();
 
   Fleet& fleet_;
   StoredKeys& keys_;
-  Traffic traffic_;
-  const Words& set_arguments_;
+  Concurrency concurrency_;
+  const ServerCommand& set_arguments_;
   const EvictionWatch* evictions_;
   Descriptor poller_;
-  std::vector<std::unique_ptr<Lane>> lanes_;
+  std::deque<Pipeline> pipelines_;
   std::vector<epoll_event> events_;
-  std::vector<Server> servers_;
+  std::vector<ServerQueue> servers_;
   std::vector<SiteTally> tallies_;
   std::uint64_t unanswered_ = 0;
   std::uint64_t redirects_ = 0;

@@ -1,4 +1,3 @@
-#include <skewbench/core/text.h>
 #include <skewbench/harness/live/fleet.h>
 #include <skewbench/strategies/cluster_file.h>
 
@@ -6,14 +5,13 @@
 
 namespace skewbench::live {
 
-Fleet::Fleet(Kind kind, bool borrowed, Access access)
+Fleet::Fleet(FleetKind kind, bool borrowed, ServerAccess access)
     : kind_(kind), borrowed_(borrowed), access_(std::move(access)) {}
 
 SiteId Fleet::add(const std::string& node, const Address& address) {
-  const std::size_t server = std::ranges::find(servers_, address) - servers_.begin();
-  if (server == servers_.size()) servers_.push_back(address);
-  sites_.push_back({node, server});
-  return by_name_[node] = static_cast<SiteId>(sites_.size() - 1);
+  if (kind_ != FleetKind::kLab || servers_.empty()) servers_.push_back(address);
+  nodes_.push_back(node);
+  return by_name_[node] = static_cast<SiteId>(nodes_.size() - 1);
 }
 
 std::vector<SiteId> Fleet::sites_of(const Cluster& cluster) const {
@@ -24,7 +22,7 @@ std::vector<SiteId> Fleet::sites_of(const Cluster& cluster) const {
 }
 
 SiteId Fleet::site_at(const Address& address) {
-  for (SiteId site = 0; site < sites_.size(); ++site) {
+  for (SiteId site = 0; site < nodes_.size(); ++site) {
     if (address_of(site) == address) return site;
   }
   if (const auto alias = by_alias_.find(address.text()); alias != by_alias_.end()) {
@@ -33,12 +31,19 @@ SiteId Fleet::site_at(const Address& address) {
   const auto id_at = [&](const Address& server) {
     return Connection(server, access_).call({"CLUSTER", "MYID"}).text;
   };
-  while (ids_.size() < sites_.size()) ids_.push_back(id_at(address_of(ids_.size())));
+  while (ids_.size() < nodes_.size()) ids_.push_back(id_at(address_of(ids_.size())));
   if (const auto known = std::ranges::find(ids_, id_at(address)); known != ids_.end()) {
     return by_alias_[address.text()] = static_cast<SiteId>(known - ids_.begin());
   }
   if (!borrowed_) throw RunError("{} has joined the cluster from outside", address.text());
   return add(address.text(), address);
+}
+
+std::vector<std::uint64_t> Fleet::calls(std::initializer_list<std::string_view> commands) const {
+  std::vector<std::uint64_t> by_server(servers_.size());
+  for (std::size_t server = 0; server < servers_.size(); ++server)
+    by_server[server] = connect(server).info("commandstats").calls(commands);
+  return by_server;
 }
 
 Cluster read_masters(Connection& node) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/harness/live/connection.h>
+#include <skewbench/harness/client/connection.h>
 #include <skewbench/model/cluster.h>
 
 #include <cstdint>
@@ -10,34 +10,37 @@
 
 namespace skewbench::live {
 
-/// A node's number for a whole run, in the order that nodes first appear.
+/// A node's number for a whole run, in the order that nodes first appear. Except in the lab, it is
+/// also the number of its server.
 using SiteId = std::uint32_t;
 
-/// Where a node really is.
-struct Site {
-  std::string node;
-  std::size_t server = 0;
+enum class FleetKind {
+  kShards,   ///< A server for each node; we route.
+  kLab,      ///< One server for all nodes, told apart by a prefix of the keys.
+  kCluster,  ///< A real cluster, which routes by slot.
+};
+
+/// How hard each server is driven. The two mean what `-P` and `-c` mean to redis-benchmark.
+struct Concurrency {
+  std::size_t pipeline = 16;
+  std::size_t connections = 4;
 };
 
 /// The servers of a run, and the nodes that they stand for.
 class Fleet {
  public:
-  enum class Kind {
-    kShards,   ///< A server for each node; we route.
-    kLab,      ///< One server for all nodes, told apart by a prefix of the keys.
-    kCluster,  ///< A real cluster, which routes by slot.
-  };
-
   /// Servers are `borrowed` if someone else started them, and may hold data that matters.
-  Fleet(Kind kind, bool borrowed, Access access);
+  Fleet(FleetKind kind, bool borrowed, ServerAccess access);
 
-  Kind kind() const { return kind_; }
+  FleetKind kind() const { return kind_; }
   bool is_borrowed() const { return borrowed_; }
-  const Access& access() const { return access_; }
+  const ServerAccess& access() const { return access_; }
   const std::vector<Address>& servers() const { return servers_; }
-  const std::vector<Site>& sites() const { return sites_; }
+  /// By SiteId.
+  const std::vector<std::string>& nodes() const { return nodes_; }
 
   SiteId add(const std::string& node, const Address& address);
+  bool has(const std::string& node) const { return by_name_.contains(node); }
   SiteId site_of(const std::string& node) const { return by_name_.at(node); }
   /// By NodeId.
   std::vector<SiteId> sites_of(const Cluster& cluster) const;
@@ -45,16 +48,18 @@ class Fleet {
   /// list of nodes gave a number. One that is new to us joins, named by its address.
   SiteId site_at(const Address& address);
 
-  const Address& address_of(SiteId site) const { return servers_[sites_[site].server]; }
+  std::size_t server_of(SiteId site) const { return kind_ == FleetKind::kLab ? 0 : site; }
+  const Address& address_of(SiteId site) const { return servers_[server_of(site)]; }
   Connection connect(std::size_t server) const { return {servers_[server], access_}; }
-  Connection connect_to_site(SiteId site) const { return connect(sites_[site].server); }
+  /// How often each server has run these commands.
+  std::vector<std::uint64_t> calls(std::initializer_list<std::string_view> commands) const;
 
  private:
-  Kind kind_;
+  FleetKind kind_;
   bool borrowed_;
-  Access access_;
+  ServerAccess access_;
   std::vector<Address> servers_;
-  std::vector<Site> sites_;
+  std::vector<std::string> nodes_;
   std::map<std::string, SiteId> by_name_;
   std::map<std::string, SiteId> by_alias_;
   std::vector<std::string> ids_;  // By site; only asked for when an address is unknown.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <skewbench/harness/engine/step_result.h>
 #include <skewbench/harness/live/key_set.h>
 
 #include <cstdint>
@@ -16,17 +17,14 @@ inline Copy copy_of(const routing::Operation& operation) {
   return {operation.node, operation.key, operation.salt};
 }
 
-/// What the engine and the simulation say of one step, before a request is sent. By NodeId.
+/// What the engine and the simulation say of one step, before a request is sent.
 struct Forecast {
-  std::vector<std::uint64_t> requests;
-  std::vector<std::uint64_t> keys;    ///< When the step ends, so with the copies that are left.
-  std::uint64_t moved_keys = 0;       ///< To get here from the step before.
-  std::vector<Copy> copies;           ///< Every one that an operation names, in ascending order.
-  std::vector<std::uint64_t> writes;  ///< Commands that change a key, the warm-up's included.
+  StepResult step;             ///< Its keys are those at the end, so with the copies that are left.
+  std::vector<NodeId> owners;  ///< Of the KeySet's names.
+  std::vector<Copy> copies;    ///< Every one that an operation names, in ascending order.
+  std::vector<std::uint64_t>
+      writes;  ///< Commands that change a key on each node, warm-up included.
 };
-
-/// Throws UsageError for mitigations whose operations are more than commands on single keys.
-void check_runs_live(const MitigationStack& stack);
 
 /// For the last of `layouts`, which are the steps so far.
 Forecast forecast_step(const Scenario& scenario, const KeySet& keys,

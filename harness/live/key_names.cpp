@@ -1,13 +1,12 @@
-#include <skewbench/core/numbers.h>
 #include <skewbench/harness/live/key_names.h>
 #include <skewbench/strategies/systems/slots.h>
+
+#include <fmt/core.h>
 
 #include <random>
 
 namespace skewbench::live {
 namespace {
-
-constexpr std::string_view kShardWord = "shard";
 
 /// The lowest number whose text is in the slot.
 const std::string& tag_for_slot(std::uint16_t slot) {
@@ -33,8 +32,8 @@ std::string new_run_prefix() {
 }
 
 std::string KeyNamer::name(std::string_view key, SiteId site) const {
-  if (kind_ == Fleet::Kind::kLab) return fmt::format("{}{}{}:{}", prefix_, kShardWord, site, key);
-  if (kind_ == Fleet::Kind::kShards || prefix_.empty()) return fmt::format("{}{}", prefix_, key);
+  if (kind_ == FleetKind::kLab) return fmt::format("{}shard{}:{}", prefix_, site, key);
+  if (kind_ == FleetKind::kShards || prefix_.empty()) return fmt::format("{}{}", prefix_, key);
   // The server hashes the same bytes as it would of the bare key, wherever braces can hold them.
   std::string_view tag = hash_tag_of(key).value_or(key);
   if (tag.empty() || tag.find('}') != std::string_view::npos) tag = tag_for_slot(slot_of(key));
@@ -43,11 +42,6 @@ std::string KeyNamer::name(std::string_view key, SiteId site) const {
 
 std::string KeyNamer::name_in_slot(std::string_view key, std::uint16_t slot) const {
   return fmt::format("{}copy:{{{}}}{}", prefix_, tag_for_slot(slot), key);
-}
-
-std::optional<std::uint64_t> site_in_lab_name(std::string_view name) {
-  if (!name.starts_with(kShardWord)) return std::nullopt;
-  return try_count(name.substr(0, name.find(':')).substr(kShardWord.size()));
 }
 
 }  // namespace skewbench::live

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace skewbench::live {
 
@@ -16,7 +17,7 @@ std::string new_run_prefix();
 class KeyNamer {
  public:
   /// `prefix` has no braces, and is empty on servers that hold nothing else.
-  KeyNamer(Fleet::Kind kind, std::string prefix) : kind_(kind), prefix_(std::move(prefix)) {}
+  KeyNamer(FleetKind kind, std::string prefix) : kind_(kind), prefix_(std::move(prefix)) {}
 
   /// In a cluster the name has the key's own slot; in the lab it says `shardN:`, N being `site`.
   std::string name(std::string_view key, SiteId site) const;
@@ -26,11 +27,38 @@ class KeyNamer {
   const std::string& prefix() const { return prefix_; }
 
  private:
-  Fleet::Kind kind_;
+  FleetKind kind_;
   std::string prefix_;
 };
 
-/// The site in a name that the lab gave without a prefix.
-std::optional<std::uint64_t> site_in_lab_name(std::string_view name);
+/// A number in StoredKeys.
+using KeyRef = std::uint32_t;
+
+/// The names that a run may use, and where each was last known to be. No command has another key.
+class StoredKeys {
+ public:
+  KeyRef add(std::string_view name, SiteId site) {
+    names_.push_back({text_.size(), static_cast<std::uint32_t>(name.size()), site});
+    text_ += name;
+    return size() - 1;
+  }
+
+  KeyRef size() const { return static_cast<KeyRef>(names_.size()); }
+  std::string_view name(KeyRef key) const {
+    return {text_.data() + names_[key].start, names_[key].size};
+  }
+  SiteId site(KeyRef key) const { return names_[key].site; }
+  void set_site(KeyRef key, SiteId site) { names_[key].site = site; }
+
+ private:
+  struct Name {
+    std::size_t start = 0;
+    std::uint32_t size = 0;
+    SiteId site = 0;
+  };
+
+  std::vector<Name> names_;
+  std::string text_;
+};
 
 }  // namespace skewbench::live

@@ -1,8 +1,7 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/core/text.h>
-#include <skewbench/harness/live/interrupts.h>
 #include <skewbench/harness/live/key_store.h>
-#include <skewbench/harness/live/own_servers.h>
+#include <skewbench/harness/live/spawned/key_moves.h>
 #include <skewbench/strategies/systems/slots.h>
 
 #include <algorithm>
@@ -38,32 +37,28 @@ KeyStore::~KeyStore() {
 }
 
 void KeyStore::remove_from(std::size_t server) {
-  Driver remover(fleet_, stored_, bulk_traffic(), set_arguments_);  // Goes on after an eviction.
+  Driver remover(fleet_, stored_, bulk_concurrency(),
+                 set_arguments_);  // Goes on after an eviction.
   for (KeyRef key = 0; key < maybe_written_; ++key) {
-    if (fleet_.sites()[stored_.site(key)].server == server) remover.send(Verb::kDelete, key);
+    if (fleet_.server_of(stored_.site(key)) == server) remover.send(Verb::kDelete, key);
   }
   remover.drain();
 }
 
-void KeyStore::arrange(const Layout& layout, const MitigationStack& stack, const Forecast& forecast,
+void KeyStore::arrange(const Layout& layout, const MitigationStack& stack, Forecast forecast,
                        const Resources& resources) {
-  owners_ = keys_.owners(layout);
-  copies_ = forecast.copies;
+  forecast_ = std::move(forecast);
   const StoredKeys before = std::exchange(stored_, name_keys(layout, stack));
-  writes_.assign(fleet_.servers().size(), 0);
-  for (NodeId node = 0; const SiteId site : fleet_.sites_of(layout.cluster())) {
-    writes_[fleet_.sites()[site].server] += forecast.writes[node++];
-  }
   if (before.size() == 0) {
-    load(resources);
-  } else if (fleet_.kind() != Fleet::Kind::kCluster) {
-    move_keys(fleet_, before, stored_, first_copy(), bulk_traffic().pipeline);
+    load(layout, resources);
+  } else if (fleet_.kind() != FleetKind::kCluster) {
+    move_keys(fleet_, before, stored_, first_copy(), bulk_concurrency().pipeline);
   }
   maybe_written_ = stored_.size();
 }
 
 StoredKeys KeyStore::name_keys(const Layout& layout, const MitigationStack& stack) {
-  const bool by_slot = fleet_.kind() == Fleet::Kind::kCluster;
+  const bool by_slot = fleet_.kind() == FleetKind::kCluster;
   const std::vector<SiteId> node_sites = fleet_.sites_of(layout.cluster());
   const std::vector<SiteId> slot_sites = by_slot ? read_slot_sites(layout) : std::vector<SiteId>();
   StoredKeys named;
@@ -71,9 +66,9 @@ StoredKeys KeyStore::name_keys(const Layout& layout, const MitigationStack& stac
     named.add(name, by_slot ? slot_sites[slot_of(name)] : node_sites[node]);
   };
   for (KeyRef key = 0; key < first_copy(); ++key) {
-    add(namer_.name(keys_.names()[key], node_sites[owners_[key]]), owners_[key]);
+    add(namer_.name(keys_.names()[key], node_sites[forecast_.owners[key]]), forecast_.owners[key]);
   }
-  for (const auto& [node, replayed, salt] : copies_) {
+  for (const auto& [node, replayed, salt] : forecast_.copies) {
     const std::string key = stored_key(stack, keys_.names()[keys_.index_of(replayed)], salt);
     if (!by_slot || salt != 0) {
       add(namer_.name(key, node_sites[node]), node);
@@ -97,7 +92,7 @@ std::vector<SiteId> KeyStore::read_slot_sites(const Layout& layout) {
   layout.locate(slots, predicted);
   const std::vector<SiteId> node_sites = fleet_.sites_of(layout.cluster());
 
-  Connection member = fleet_.connect_to_site(node_sites[predicted[0]]);
+  Connection member = fleet_.connect(node_sites[predicted[0]]);
   std::vector<SiteId> sites(kSlotCount);
   misplaced_slots_ = 0;
   for (const Cluster masters = read_masters(member); const Node& master : masters.nodes()) {
@@ -112,38 +107,41 @@ std::vector<SiteId> KeyStore::read_slot_sites(const Layout& layout) {
   return sites;
 }
 
-std::vector<Demand> KeyStore::demand_from(KeyRef first) const {
-  std::vector<Demand> by_server(fleet_.servers().size());
+std::vector<ServerDemand> KeyStore::demand_from(KeyRef first, const Layout& layout) const {
+  std::vector<ServerDemand> by_server(fleet_.servers().size());
   std::size_t longest = 0;
   for (KeyRef key = first; key < stored_.size(); ++key) {
-    Demand& demand = by_server[fleet_.sites()[stored_.site(key)].server];
+    ServerDemand& demand = by_server[fleet_.server_of(stored_.site(key))];
     ++demand.keys;
     demand.bytes += bytes_to_store(stored_.name(key).size(), settings_.value_size);
     longest = std::max(longest, stored_.name(key).size());
   }
-  const double buffers = std::max(bytes_to_serve(settings_.traffic, longest, settings_.value_size),
-                                  bytes_to_serve(bulk_traffic(), longest, settings_.value_size));
+  const double buffers =
+      std::max(bytes_to_serve(settings_.concurrency, longest, settings_.value_size),
+               bytes_to_serve(bulk_concurrency(), longest, settings_.value_size));
   // A key is set once and deleted once, besides the replay's writes.
   constexpr double kCommandFraming = 96;
   const double deletion = kCommandFraming + static_cast<double>(longest);
   const double write = deletion + static_cast<double>(settings_.value_size);
-  for (std::size_t server = 0; server < writes_.size(); ++server) {
-    Demand& demand = by_server[server];
+  for (ServerDemand& demand : by_server) {
     demand.bytes += buffers;
-    demand.command_bytes = static_cast<double>(demand.keys) * (write + deletion) +
-                           static_cast<double>(writes_[server]) * write;
+    demand.command_bytes = static_cast<double>(demand.keys) * (write + deletion);
+  }
+  for (NodeId node = 0; const SiteId site : fleet_.sites_of(layout.cluster())) {
+    by_server[fleet_.server_of(site)].command_bytes +=
+        static_cast<double>(forecast_.writes[node++]) * write;
   }
   return by_server;
 }
 
-void KeyStore::load(const Resources& resources) {
+void KeyStore::load(const Layout& layout, const Resources& resources) {
   // Other clients may be filling a server too, so its room is looked at again before each round.
   constexpr KeyRef kLoadRounds = 8;
   const KeyRef round_keys = first_copy() / kLoadRounds + 1;
   if (fleet_.is_borrowed()) watch_.emplace(fleet_);
   for (KeyRef key = 0; key < first_copy();) {
-    require_room(fleet_, demand_from(key));
-    Driver loader = driver(bulk_traffic());
+    require_room(fleet_, demand_from(key, layout));
+    Driver loader = driver(bulk_concurrency());
     for (const KeyRef end = std::min(key + round_keys, first_copy()); key < end; ++key) {
       maybe_written_ = key + 1;
       loader.send(Verb::kSet, key);
@@ -154,31 +152,37 @@ void KeyStore::load(const Resources& resources) {
 }
 
 void KeyStore::drop_copies() {
-  Driver remover = driver(bulk_traffic());
+  Driver remover = driver(bulk_concurrency());
   for (KeyRef key = first_copy(); key < stored_.size(); ++key) remover.send(Verb::kDelete, key);
   remover.drain();
 }
 
 KeyRef KeyStore::key_for(const routing::Operation& operation) const {
   const KeyRef key = keys_.index_of(operation.key);
-  if (copies_.empty() || (operation.salt == 0 && operation.node == owners_[key])) return key;
-  return first_copy() + (std::ranges::lower_bound(copies_, copy_of(operation)) - copies_.begin());
+  if (forecast_.copies.empty() || (operation.salt == 0 && operation.node == forecast_.owners[key]))
+    return key;
+  return first_copy() + (std::ranges::lower_bound(forecast_.copies, copy_of(operation)) -
+                         forecast_.copies.begin());
 }
 
 std::vector<std::uint64_t> KeyStore::count() {
-  if (!fleet_.is_borrowed()) return count_all_keys(fleet_);
+  std::vector<std::uint64_t> by_site;
+  if (!fleet_.is_borrowed() && fleet_.kind() != FleetKind::kLab) {
+    for (SiteId site = 0; site < fleet_.nodes().size(); ++site)
+      by_site.push_back(fleet_.connect(site).call({"DBSIZE"}).integer);
+    return by_site;
+  }
   if (watch_) watch_->finish();
-  // DBSIZE would count other clients' keys, and SCAN would walk through all of them.
-  Driver counter = driver(bulk_traffic());
+  // DBSIZE would count the keys of other clients or shards, and SCAN would walk through them all.
+  Driver counter = driver(bulk_concurrency());
   for (KeyRef key = 0; key < stored_.size(); ++key) counter.send(Verb::kExists, key);
   counter.drain();
-  std::vector<std::uint64_t> by_site;
   for (const SiteTally& tally : counter.take_tallies()) by_site.push_back(tally.found);
   return by_site;
 }
 
 /// For work that is not measured: batches of about 64 KiB.
-Traffic KeyStore::bulk_traffic() const {
+Concurrency KeyStore::bulk_concurrency() const {
   constexpr double kBulkBatchBytes = 64 << 10;
   constexpr std::size_t kTypicalNameBytes = 48;
   const double keys = kBulkBatchBytes / bytes_to_store(kTypicalNameBytes, settings_.value_size);

@@ -57,10 +57,13 @@ std::string_view name_of(Verb verb) {
   return kVerbNames[static_cast<std::size_t>(verb)];
 }
 
-Pipeline::Pipeline(const Address& address, const Access& access)
-    : connection_(address, access), reader_(new_answer_reader(answer_), redisReaderFree) {}
+Pipeline::Pipeline(const Fleet& fleet, std::size_t server)
+    : server_(server),
+      connection_(fleet.connect(server)),
+      reader_(new_answer_reader(answer_), redisReaderFree) {}
 
-void Pipeline::add(const KeyCommand& command, std::string_view key, const Words& set_arguments) {
+void Pipeline::add(const KeyCommand& command, std::string_view key,
+                   const ServerCommand& set_arguments) {
   const auto arguments =
       std::span(set_arguments).first(command.verb == Verb::kSet ? set_arguments.size() : 0);
   std::size_t most = length_ + key.size() + 5 * kFramingBytes;

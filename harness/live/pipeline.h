@@ -1,7 +1,6 @@
 #pragma once
 
-#include <skewbench/harness/live/connection.h>
-#include <skewbench/harness/live/stored_keys.h>
+#include <skewbench/harness/live/key_names.h>
 
 #include <cstdint>
 #include <memory>
@@ -15,8 +14,8 @@ enum class Verb : std::uint8_t { kGet, kSet, kExists, kDelete, kAsking };
 
 /// One command on one key.
 struct KeyCommand {
-  SteadyClock::time_point
-      start;  ///< Its latency counts from here; left empty, from when it is sent.
+  /// Its latency counts from here; left empty, from when it is sent.
+  SteadyClock::time_point start;
   KeyRef key = 0;
   SiteId site = 0;
   Verb verb = Verb::kGet;
@@ -35,17 +34,18 @@ struct Answer {
 /// builds no objects of them; and commands are written here, because its formatter allocates.
 class Pipeline {
  public:
-  Pipeline(const Address& address, const Access& access);
+  Pipeline(const Fleet& fleet, std::size_t server);
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
-  const Connection& connection() const { return connection_; }
+  std::size_t server() const { return server_; }
+  Connection& connection() { return connection_; }
   bool is_busy() const { return !batch_.empty(); }
   /// When it last sent or received anything.
   SteadyClock::time_point last_active() const { return last_active_; }
 
   /// Adds to the next batch. `set_arguments` is what follows the key of a SET.
-  void add(const KeyCommand& command, std::string_view key, const Words& set_arguments);
+  void add(const KeyCommand& command, std::string_view key, const ServerCommand& set_arguments);
   /// Sends what the socket takes, and returns whether that was the rest of the batch.
   bool send();
   /// Reads what has arrived, for next_answered().
@@ -58,6 +58,7 @@ class Pipeline {
   void hang_up(SteadyClock::time_point deadline) noexcept;
 
  private:
+  std::size_t server_;
   Connection connection_;
   std::unique_ptr<redisReader, void (*)(redisReader*)> reader_;
   Answer answer_;

@@ -5,14 +5,6 @@
 namespace skewbench::live {
 namespace {
 
-std::vector<std::uint64_t> read_request_counters(const Fleet& fleet) {
-  std::vector<std::uint64_t> counters(fleet.servers().size());
-  for (std::size_t server = 0; server < counters.size(); ++server) {
-    counters[server] = fleet.connect(server).info("commandstats").calls({"get", "set"});
-  }
-  return counters;
-}
-
 /// Turns what the simulation does into commands.
 class StepReplayer {
  public:
@@ -22,7 +14,7 @@ class StepReplayer {
         store_(store),
         rate_(settings.rate),
         warmup_(warmup),
-        driver_(store.driver(settings.traffic)) {
+        driver_(store.driver(settings.concurrency)) {
     // The kernel would otherwise wake us up to 50 us late, which would count as latency.
     if (rate_) prctl(PR_SET_TIMERSLACK, 1);
     driver_.connect();
@@ -34,7 +26,7 @@ class StepReplayer {
     if (position == 0 || position == warmup_) start_ = SteadyClock::now();
     if (!rate_) return;
     const std::uint64_t since_start = position < warmup_ ? position : position - warmup_;
-    due_ = after(Seconds(static_cast<double>(since_start) / *rate_), start_);
+    due_ = time_after(Seconds(static_cast<double>(since_start) / *rate_), start_);
     driver_.wait_until(due_);
   }
 
@@ -53,7 +45,7 @@ class StepReplayer {
     Replayed replayed{.duration = SteadyClock::now() - start_,
                       .by_site = driver_.take_tallies(),
                       .redirects = driver_.redirects()};
-    const std::vector<std::uint64_t> counters = read_request_counters(fleet_);
+    const std::vector<std::uint64_t> counters = fleet_.calls({"get", "set"});
     replayed.by_server.resize(counters.size());
     for (std::size_t server = 0; server < counters_before_.size(); ++server) {
       if (counters[server] < counters_before_[server]) continue;
@@ -66,7 +58,7 @@ class StepReplayer {
   void start_measuring() {
     driver_.drain();
     driver_.take_tallies();
-    counters_before_ = read_request_counters(fleet_);
+    counters_before_ = fleet_.calls({"get", "set"});
   }
 
   /// A delete must neither overtake a write of its key nor be overtaken by one. They are rare.

@@ -5,6 +5,7 @@
 #include <bit>
 #include <fstream>
 #include <limits>
+#include <utility>
 
 namespace skewbench::live {
 namespace {
@@ -28,7 +29,7 @@ struct FreeMemory {
   double on_machine = kNoMemoryLimit;
 };
 
-FreeMemory free_memory_of(const Info& about, const Address& address) {
+FreeMemory free_memory_of(const ServerInfo& about, const Address& address) {
   const auto below = [&](std::string_view limit, std::string_view used, double exempt) {
     if (about.number(limit) == 0) return kNoMemoryLimit;
     return std::max(0.0, exempt + static_cast<double>(about.number(limit)) -
@@ -55,7 +56,7 @@ double table_growth(std::uint64_t held, std::uint64_t added) {
 
 /// The replication backlog counts against maxmemory, and since Redis 7 takes memory only as it
 /// fills. Its blocks have headers and an index.
-double backlog_growth(const Info& about, double command_bytes) {
+double backlog_growth(const ServerInfo& about, double command_bytes) {
   constexpr double kBlockOverhead = 1.05;
   if (about.number("repl_backlog_active") == 0) return 0;
   const double unfilled = static_cast<double>(about.number("repl_backlog_size")) -
@@ -65,7 +66,7 @@ double backlog_growth(const Info& about, double command_bytes) {
 
 /// What waits for a slow replica or disk does not count against maxmemory, but takes memory. By
 /// default a server drops a replica that is 256 MiB behind.
-double buffer_growth(const Info& about, double command_bytes) {
+double buffer_growth(const ServerInfo& about, double command_bytes) {
   constexpr double kLargestBuffer = 256 << 20;
   const std::uint64_t buffers = about.number("connected_slaves") + about.number("aof_enabled");
   return static_cast<double>(buffers) * std::min(command_bytes, kLargestBuffer);
@@ -82,6 +83,10 @@ void require_fit(double bytes, double free, std::string_view where, double for_w
                  readable_bytes(bytes), where, readable_bytes(kUsableShareOfRoom * free), advice);
 }
 
+std::uint64_t evicted_keys(Connection& server) {
+  return server.info("stats").number("evicted_keys");
+}
+
 }  // namespace
 
 double bytes_to_store(std::size_t name_size, std::size_t value_size) {
@@ -90,21 +95,21 @@ double bytes_to_store(std::size_t name_size, std::size_t value_size) {
   return kAllocatorRounding * static_cast<double>(name_size + value_size) + kEntriesAndHeaders;
 }
 
-double bytes_to_serve(Traffic traffic, std::size_t name_size, std::size_t value_size) {
+double bytes_to_serve(Concurrency concurrency, std::size_t name_size, std::size_t value_size) {
   constexpr double kIdleConnectionBytes = 48 << 10;
   // A query buffer grows by doubling, and replies wait in a second buffer.
-  const double batch = 3 * bytes_to_store(name_size, value_size) * traffic.pipeline;
-  return static_cast<double>(traffic.connections) * (kIdleConnectionBytes + batch);
+  const double batch = 3 * bytes_to_store(name_size, value_size) * concurrency.pipeline;
+  return static_cast<double>(concurrency.connections) * (kIdleConnectionBytes + batch);
 }
 
-void require_room(const Fleet& fleet, std::span<const Demand> by_server) {
+void require_room(const Fleet& fleet, std::span<const ServerDemand> by_server) {
   std::map<std::string, double> bytes_by_host;
   for (std::size_t index = 0; index < by_server.size(); ++index) {
     if (by_server[index].command_bytes == 0) continue;
     Connection server = fleet.connect(index);
     const Address& address = server.address();
-    const Demand& demand = by_server[index];
-    const Info about = server.info("default");
+    const ServerDemand& demand = by_server[index];
+    const ServerInfo about = server.info("default");
     const FreeMemory free = free_memory_of(about, address);
     const double backlog = backlog_growth(about, demand.command_bytes);
     const double buffers = buffer_growth(about, demand.command_bytes);
@@ -128,6 +133,40 @@ void require_total_room(const Fleet& fleet, double bytes) {
   }
   const std::string where = fleet.servers().size() == 1 ? fleet.servers()[0].text() : "the servers";
   require_fit(bytes, in_all, fmt::format("on {} (within maxmemory, if that is set)", where));
+}
+
+EvictionWatch::EvictionWatch(const Fleet& fleet) {
+  for (std::size_t server = 0; server < fleet.servers().size(); ++server) {
+    evicted_.push_back(evicted_keys(servers_.emplace_back(fleet.connect(server))));
+  }
+  const HeldSignals inherited_by_thread;
+  watcher_ = std::jthread([this](const std::stop_token& stop) {
+    constexpr Seconds kBetweenLooks{0.01};
+    try {
+      for (; !stop.stop_requested(); std::this_thread::sleep_for(kBetweenLooks)) look();
+    } catch (...) {
+      failure_ = std::current_exception();
+      has_failed_ = true;
+    }
+  });
+}
+
+void EvictionWatch::finish() {
+  watcher_ = {};
+  check();
+  look();
+}
+
+void EvictionWatch::look() {
+  for (std::size_t server = 0; server < servers_.size(); ++server) {
+    // The count falls when someone resets the statistics.
+    const std::uint64_t before = std::exchange(evicted_[server], evicted_keys(servers_[server]));
+    if (evicted_[server] <= before) continue;
+    throw RunError(
+        "{} has reached its maxmemory and evicted at least {} keys, so the run was stopped; use "
+        "a server with more room",
+        servers_[server].address().text(), with_commas(evicted_[server] - before));
+  }
 }
 
 }  // namespace skewbench::live

@@ -23,7 +23,7 @@ Micros time_now() {
 }
 
 struct Feed {
-  live::Connection connection;
+  Connection connection;
   std::optional<Micros> lead;  ///< Of the server's clock over ours.
   Micros read_until{0};        ///< On our clock: nothing earlier is still to come.
   std::deque<SeenRequest> waiting;
@@ -31,10 +31,10 @@ struct Feed {
 
 class MonitorCapture {
  public:
-  MonitorCapture(std::span<const live::Address> masters, const live::Access& access,
-                 live::Seconds length, TraceSpool& spool)
+  MonitorCapture(std::span<const Address> masters, const ServerAccess& access, Seconds length,
+                 TraceSpool& spool)
       : spool_(spool) {
-    for (const live::Address& master : masters) {
+    for (const Address& master : masters) {
       Feed& feed = feeds_.emplace_back(Feed{{master, access}});
       const Micros clock(feed.connection.info("server").number("server_time_usec"));
       if (clock != 0us) feed.lead = clock - time_now();  // Older servers do not say.
@@ -59,7 +59,7 @@ class MonitorCapture {
     if (read_until < end_) {
       notes.push_back(fmt::format(
           "the capture fell behind MONITOR, so it ends after {:.1f} s to spare the servers' memory",
-          live::Seconds(read_until - start_).count()));
+          Seconds(read_until - start_).count()));
     }
     merge_until(read_until < end_ ? read_until : Micros::max());
     spool_.finish();
@@ -75,7 +75,7 @@ class MonitorCapture {
     constexpr Micros kLongestTransit = 250ms;
     const Micros now = time_now();
     if (const auto lines = feed.connection.take_arrived()) {
-      for (const live::ServerReply& line : *lines) add_line(feed, line.text, now);
+      for (const ServerReply& line : *lines) add_line(feed, line.text, now);
     } else {
       feed.read_until = std::max(feed.read_until, now - kLongestTransit);
     }
@@ -129,9 +129,9 @@ class MonitorCapture {
 
 }  // namespace
 
-std::vector<std::string> capture_keys(std::span<const live::Address> masters,
-                                      const live::Access& access, live::Seconds length,
-                                      const std::stop_token& stop, TraceSpool& spool) {
+std::vector<std::string> capture_keys(std::span<const Address> masters, const ServerAccess& access,
+                                      Seconds length, const std::stop_token& stop,
+                                      TraceSpool& spool) {
   return MonitorCapture(masters, access, length, spool).run(stop);
 }
 

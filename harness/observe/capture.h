@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/harness/live/connection.h>
+#include <skewbench/harness/client/connection.h>
 #include <skewbench/harness/observe/trace_spool.h>
 
 #include <span>
@@ -13,8 +13,8 @@ namespace skewbench::observe {
 /// Runs MONITOR on the masters, and puts the keys that it shows in `spool`, merged by time. Nothing
 /// else of a command is kept, and no message quotes one. Ends early if it falls behind, since a
 /// server keeps in its own memory whatever has not been read. Returns notes.
-std::vector<std::string> capture_keys(std::span<const live::Address> masters,
-                                      const live::Access& access, live::Seconds length,
-                                      const std::stop_token& stop, TraceSpool& spool);
+std::vector<std::string> capture_keys(std::span<const Address> masters, const ServerAccess& access,
+                                      Seconds length, const std::stop_token& stop,
+                                      TraceSpool& spool);
 
 }  // namespace skewbench::observe

@@ -24,10 +24,10 @@ struct WatchedMaster {
 
 class Observer {
  public:
-  Observer(const Shards& shards, const live::Access& access) : access_(access) {
+  Observer(const Shards& shards, const ServerAccess& access) : access_(access) {
     // Replicas only add a note, so nothing of theirs ends the observation.
     for (const auto& [id, shard] : shards) {
-      for (const live::Address& replica : shard.replicas) {
+      for (const Address& replica : shard.replicas) {
         try_replica([&] { replicas_.emplace_back(replica, access); });
       }
     }
@@ -38,10 +38,10 @@ class Observer {
     }
   }
 
-  Observation run(live::Seconds length, bool with_capture, const Resources& resources) {
+  Observation run(Seconds length, bool with_capture, const Resources& resources) {
     for (WatchedMaster& master : masters_) {
       // This finds a gap in the ACL before the wait.
-      live::Connection& connection = master.server.connection();
+      Connection& connection = master.server.connection();
       master.figures = read_slot_statistics(connection, master.slots);
       if (master.figures.empty()) count_keys_by_slot(connection, std::span(master.slots).first(1));
     }
@@ -49,10 +49,10 @@ class Observer {
     if (with_capture) {
       capture(length, resources);
     } else {
-      wait(length, resources, [](live::SteadyClock::time_point /*end*/) {});
+      wait(length, resources, [](SteadyClock::time_point /*end*/) {});
     }
     for (WatchedMaster& master : masters_) {
-      live::Connection& connection = master.server.connection();
+      Connection& connection = master.server.connection();
       master.figures = since(master.figures, read_slot_statistics(connection, master.slots),
                              connection.address());
     }
@@ -85,22 +85,22 @@ class Observer {
   }
 
   /// Looks at the masters each second, to fail soon and to keep idle connections open.
-  void wait(live::Seconds length, const Resources& resources,
-            const std::function<void(live::SteadyClock::time_point end)>& meanwhile) {
-    const auto start = live::SteadyClock::now();
+  void wait(Seconds length, const Resources& resources,
+            const std::function<void(SteadyClock::time_point end)>& meanwhile) {
+    const auto start = SteadyClock::now();
     const double rounds = std::ceil(length.count());
     for (std::uint64_t round = 1; static_cast<double>(round) <= rounds; ++round) {
-      const auto end = live::after(length * static_cast<double>(round) / rounds, start);
+      const auto end = time_after(length * static_cast<double>(round) / rounds, start);
       meanwhile(end);
       std::this_thread::sleep_until(end);
       // A slow answer must not make the observation longer.
-      if (live::SteadyClock::now() < live::after(length, start)) look();
+      if (SteadyClock::now() < time_after(length, start)) look();
       resources.advance(1 / rounds);
     }
   }
 
-  void capture(live::Seconds length, const Resources& resources) {
-    std::vector<live::Address> addresses;
+  void capture(Seconds length, const Resources& resources) {
+    std::vector<Address> addresses;
     addresses.reserve(masters_.size());
     for (const WatchedMaster& master : masters_) addresses.push_back(master.server.address());
     seen_.trace = std::make_unique<TraceSpool>();
@@ -111,7 +111,7 @@ class Observer {
           return capture_keys(addresses, access_, length, failed.get_token(), *seen_.trace);
         }).share();
     try {
-      wait(length, resources, [&](live::SteadyClock::time_point end) {
+      wait(length, resources, [&](SteadyClock::time_point end) {
         if (notes.wait_until(end) == std::future_status::ready) notes.get();  // May throw.
       });
     } catch (...) {
@@ -168,7 +168,7 @@ class Observer {
         with_commas(on_replicas), with_commas(on_masters)));
   }
 
-  const live::Access& access_;
+  const ServerAccess& access_;
   std::vector<WatchedMaster> masters_;
   std::vector<WatchedServer> replicas_;
   bool lacks_replica_ = false;
@@ -177,14 +177,14 @@ class Observer {
 
 }  // namespace
 
-Observation observe_cluster(const live::Address& entry, const live::Access& access,
-                            live::Seconds length, bool with_capture, const Resources& resources) {
-  live::allow_many_connections();
-  live::Connection first(entry, access);
+Observation observe_cluster(const Address& entry, const ServerAccess& access, Seconds length,
+                            bool with_capture, const Resources& resources) {
+  allow_many_connections();
+  Connection first(entry, access);
   const Shards shards = read_shards(first);
   read_node_list(first, access);  // Finds a gap in the ACL before the wait.
   Observation seen = Observer(shards, access).run(length, with_capture, resources);
-  live::Connection last(entry, access);  // The first may have been closed as idle.
+  Connection last(entry, access);  // The first may have been closed as idle.
   seen.node_list = read_node_list(last, access);
   require_same_owners(shards, read_shards(last));
   return seen;

@@ -22,7 +22,7 @@ struct Observation {
 
 /// Watches the cluster that `entry` is in, and only reads. Throws RunError if a master cannot be
 /// asked, or if anything happens that would make the figures wrong.
-Observation observe_cluster(const live::Address& entry, const live::Access& access,
-                            live::Seconds length, bool with_capture, const Resources& resources);
+Observation observe_cluster(const Address& entry, const ServerAccess& access, Seconds length,
+                            bool with_capture, const Resources& resources);
 
 }  // namespace skewbench::observe

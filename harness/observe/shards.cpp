@@ -10,10 +10,10 @@ namespace {
 
 /// From `endpoint, port, id, [name, value, ...]`. The endpoint is empty for "the host that you
 /// asked", and `?` where host names are preferred but this node has none.
-live::Address address_in(const live::ServerReply& node, const live::Address& asked) {
+Address address_in(const ServerReply& node, const Address& asked) {
   std::string host = node.items[0].text;
   if (host == "?" && node.items.size() > 3) {
-    const std::vector<live::ServerReply>& more = node.items[3].items;
+    const std::vector<ServerReply>& more = node.items[3].items;
     for (std::size_t i = 0; i + 1 < more.size(); i += 2) {
       if (more[i].text == "ip") host = more[i + 1].text;
     }
@@ -22,18 +22,18 @@ live::Address address_in(const live::ServerReply& node, const live::Address& ask
 }
 
 /// `first, last, master, replica...`
-bool is_slot_range(const std::vector<live::ServerReply>& range) {
+bool is_slot_range(const std::vector<ServerReply>& range) {
   return range.size() >= 3 && range[0].integer >= 0 && range[1].integer < kSlotCount &&
          std::all_of(
              range.begin() + 2, range.end(),
-             [](const live::ServerReply& node) { return node.items.size() >= 3; });
+             [](const ServerReply& node) { return node.items.size() >= 3; });
 }
 
 /// `id host:port@bus flags master ping pong epoch link slots...`
 using NodeLine = std::vector<std::string>;
 constexpr std::size_t kWordsBeforeSlots = 8;
 
-std::vector<NodeLine> node_lines_of(live::Connection& server) {
+std::vector<NodeLine> node_lines_of(Connection& server) {
   const std::string text = server.call({"CLUSTER", "NODES"}).text;
   std::vector<NodeLine> lines;
   for (const std::string_view line : split(text, '\n')) {
@@ -45,9 +45,9 @@ std::vector<NodeLine> node_lines_of(live::Connection& server) {
 
 /// For some seconds a new replica is listed as a master without slots, which would count as idle
 /// and be given slots by a plan. It knows better itself.
-void take_own_role(NodeLine& line, const live::Access& access) {
+void take_own_role(NodeLine& line, const ServerAccess& access) {
   try {
-    live::Connection node(live::parse_address(line[1].substr(0, line[1].find('@'))), access);
+    Connection node(parse_address(line[1].substr(0, line[1].find('@'))), access);
     for (const NodeLine& own : node_lines_of(node)) {
       if (own[0] != line[0] || own[2] != "myself,slave") continue;
       line[2] = "slave";
@@ -60,7 +60,7 @@ void take_own_role(NodeLine& line, const live::Access& access) {
 
 }  // namespace
 
-Shards read_shards(live::Connection& server) {
+Shards read_shards(Connection& server) {
   const std::string name = server.address().text();
   if (server.info("cluster").number("cluster_enabled") != 1) {
     throw UsageError(
@@ -68,13 +68,13 @@ Shards read_shards(live::Connection& server) {
   }
   Shards shards;
   std::size_t owned = 0;
-  for (const live::ServerReply& reply : server.call({"CLUSTER", "SLOTS"}).items) {
-    const std::vector<live::ServerReply>& range = reply.items;
+  for (const ServerReply& reply : server.call({"CLUSTER", "SLOTS"}).items) {
+    const std::vector<ServerReply>& range = reply.items;
     if (!is_slot_range(range)) throw RunError("{} gave no list of slots for CLUSTER SLOTS", name);
     Shard& shard = shards[range[2].items[2].text];
     shard.master = address_in(range[2], server.address());
     shard.replicas.clear();
-    for (const live::ServerReply& replica : std::span(range).subspan(3)) {
+    for (const ServerReply& replica : std::span(range).subspan(3)) {
       shard.replicas.push_back(address_in(replica, server.address()));
     }
     for (auto slot = range[0].integer; slot <= range[1].integer; ++slot, ++owned) {
@@ -98,7 +98,7 @@ void require_same_owners(const Shards& before, const Shards& after) {
   }
 }
 
-std::string read_node_list(live::Connection& server, const live::Access& access) {
+std::string read_node_list(Connection& server, const ServerAccess& access) {
   std::string list;
   for (NodeLine& line : node_lines_of(server)) {
     // A node that has met no other does not know its own host.

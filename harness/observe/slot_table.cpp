@@ -6,20 +6,20 @@
 
 namespace skewbench::observe {
 
-SlotTable read_slot_statistics(live::Connection& master, std::span<const std::uint16_t> slots) {
+SlotTable read_slot_statistics(Connection& master, std::span<const std::uint16_t> slots) {
   static const std::map<std::string_view, std::string_view> columns{
       {"key-count", "keys"},
       {"memory-bytes", "stored_bytes"},
       {"cpu-usec", "cpu_us"},
       {"network-bytes-in", "bytes"},
       {"network-bytes-out", "bytes"}};
-  const live::ServerReply reply =
+  const ServerReply reply =
       master.try_call({"CLUSTER", "SLOT-STATS", "SLOTSRANGE", "0", std::to_string(kSlotCount - 1)});
   if (reply.is_error && reply.text.starts_with("ERR")) return {};
   if (reply.is_error) throw master.refused("CLUSTER SLOT-STATS", reply.text);
 
   // Each row is `slot, [name, value, ...]`.
-  const auto is_row_of = [](const live::ServerReply& row, std::uint16_t slot) {
+  const auto is_row_of = [](const ServerReply& row, std::uint16_t slot) {
     return row.items.size() == 2 && row.items[0].integer == slot;
   };
   if (!std::ranges::equal(reply.items, slots, is_row_of)) {
@@ -28,7 +28,7 @@ SlotTable read_slot_statistics(live::Connection& master, std::span<const std::ui
   }
   SlotTable table;
   for (std::size_t row = 0; row < slots.size(); ++row) {
-    const std::vector<live::ServerReply>& fields = reply.items[row].items[1].items;
+    const std::vector<ServerReply>& fields = reply.items[row].items[1].items;
     for (std::size_t i = 0; i + 1 < fields.size(); i += 2) {
       const auto column = columns.find(fields[i].text);
       if (column == columns.end()) continue;
@@ -38,22 +38,22 @@ SlotTable read_slot_statistics(live::Connection& master, std::span<const std::ui
   return table;
 }
 
-std::vector<std::uint64_t> count_keys_by_slot(live::Connection& master,
+std::vector<std::uint64_t> count_keys_by_slot(Connection& master,
                                               std::span<const std::uint16_t> slots) {
   // Other clients wait while a server works through one batch.
   constexpr std::size_t kSlotsInBatch = 512;
   std::vector<std::uint64_t> keys;
-  std::vector<live::Words> batch;
+  std::vector<ServerCommand> batch;
   for (const std::uint16_t slot : slots) {
     batch.push_back({"CLUSTER", "COUNTKEYSINSLOT", std::to_string(slot)});
     if (batch.size() < kSlotsInBatch && slot != slots.back()) continue;
-    for (const live::ServerReply& count : master.call_all(batch)) keys.push_back(count.integer);
+    for (const ServerReply& count : master.call_all(batch)) keys.push_back(count.integer);
     batch.clear();
   }
   return keys;
 }
 
-SlotTable since(const SlotTable& before, SlotTable after, const live::Address& master) {
+SlotTable since(const SlotTable& before, SlotTable after, const Address& master) {
   for (const std::string_view counter : {"bytes", "cpu_us"}) {
     if (!before.contains(counter)) after.erase(counter);
     if (!after.contains(counter)) continue;

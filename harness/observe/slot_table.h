@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/harness/live/connection.h>
+#include <skewbench/harness/client/connection.h>
 #include <skewbench/harness/report/output.h>
 
 #include <cstdint>
@@ -15,13 +15,13 @@ namespace skewbench::observe {
 using SlotTable = std::map<std::string_view, std::vector<std::uint64_t>>;
 
 /// What CLUSTER SLOT-STATS says of a master's `slots`; empty if it has no such command.
-SlotTable read_slot_statistics(live::Connection& master, std::span<const std::uint16_t> slots);
+SlotTable read_slot_statistics(Connection& master, std::span<const std::uint16_t> slots);
 
-std::vector<std::uint64_t> count_keys_by_slot(live::Connection& master,
+std::vector<std::uint64_t> count_keys_by_slot(Connection& master,
                                               std::span<const std::uint16_t> slots);
 
 /// Counters become what was added since `before`, and levels stay. Throws RunError if one fell.
-SlotTable since(const SlotTable& before, SlotTable after, const live::Address& master);
+SlotTable since(const SlotTable& before, SlotTable after, const Address& master);
 
 /// As CSV, for a table of all slots.
 void write_slot_table(const SlotTable& table, Output& out);

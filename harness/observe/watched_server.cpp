@@ -6,7 +6,7 @@
 namespace skewbench::observe {
 namespace {
 
-bool has_fallen(const live::Info& before, const live::Info& now) {
+bool has_fallen(const ServerInfo& before, const ServerInfo& now) {
   const auto calls_fell = [&](const auto& command) {
     return now.calls({command.first}) < command.second;
   };
@@ -18,7 +18,7 @@ bool has_fallen(const live::Info& before, const live::Info& now) {
 }
 
 /// Empty if nothing did.
-std::string_view what_happened(const live::Info& before, const live::Info& now) {
+std::string_view what_happened(const ServerInfo& before, const ServerInfo& now) {
   if (now.text("run_id") != before.text("run_id")) return "restarted";
   // A replica that is promoted keeps its last master's id, which tells of a failover and back.
   const std::string inherited = now.text("master_replid2");
@@ -34,11 +34,11 @@ std::string_view what_happened(const live::Info& before, const live::Info& now) 
 
 }  // namespace
 
-WatchedServer::WatchedServer(const live::Address& address, const live::Access& access)
+WatchedServer::WatchedServer(const Address& address, const ServerAccess& access)
     : connection_(address, access), first_(connection_.info("all")), latest_(first_) {}
 
 void WatchedServer::look() {
-  live::Info now = connection_.info("all");
+  ServerInfo now = connection_.info("all");
   if (const std::string_view event = what_happened(latest_, now); !event.empty()) {
     throw RunError("{} {} during the observation; observe again", address().text(), event);
   }

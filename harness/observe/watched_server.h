@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/harness/live/connection.h>
+#include <skewbench/harness/client/connection.h>
 
 #include <cstdint>
 
@@ -10,10 +10,10 @@ namespace skewbench::observe {
 /// wrong even where it is positive, so this looks for the marks that a reset leaves in INFO.
 class WatchedServer {
  public:
-  WatchedServer(const live::Address& address, const live::Access& access);
+  WatchedServer(const Address& address, const ServerAccess& access);
 
-  live::Connection& connection() { return connection_; }
-  const live::Address& address() const { return connection_.address(); }
+  Connection& connection() { return connection_; }
+  const Address& address() const { return connection_.address(); }
   bool is_master() const { return latest_.text("role") != "slave"; }
 
   /// Throws RunError if the server has changed its role, restarted, or had its counters reset or
@@ -24,9 +24,9 @@ class WatchedServer {
   std::uint64_t commands(bool with_writes) const;
 
  private:
-  live::Connection connection_;
-  live::Info first_;
-  live::Info latest_;
+  Connection connection_;
+  ServerInfo first_;
+  ServerInfo latest_;
 };
 
 }  // namespace skewbench::observe

@@ -31,12 +31,13 @@ std::string paragraphs(const findings::Findings& found,
 }
 
 std::string text_report(findings::RunTables& run) {
+  if (run["live"].exists()) return live_report(run);
   const findings::Rows& summary = run["summary"].rows();
   if (!run.is_from("advise") && !summary.empty())
     return summary.size() == 1 ? scenario_report({run, summary[0]}) : comparison_report(run);
   const findings::Findings found = findings::findings_of(run);
   std::vector<std::string> parts{paragraphs(found, {"title"}), paragraphs(found, {"headline"}),
-                                 paragraphs(found, {"advice", "live", "latency"}, "  "),
+                                 paragraphs(found, {"advice", "latency"}, "  "),
                                  paragraphs(found, {"about"})};
   std::erase(parts, "");
   return joined(parts, "\n");

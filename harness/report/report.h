@@ -24,6 +24,9 @@ std::string scenario_report(const findings::ScenarioTables& tables);
 /// over seeds. Mitigations are ranked by peak load.
 std::string comparison_report(findings::RunTables& run);
 
+/// A grid for each step of `live`, and its verdict.
+std::string live_report(const findings::RunTables& run);
+
 /// The findings of these topics, a paragraph each, with their commands below them.
 std::string paragraphs(const findings::Findings& found,
                        std::initializer_list<std::string_view> topics, std::string_view lead = "");

@@ -1,5 +1,5 @@
 #include <skewbench/harness/live/driver.h>
-#include <skewbench/harness/live/spawned_cluster.h>
+#include <skewbench/harness/live/spawned/spawned_cluster.h>
 #include <skewbench/strategies/systems/slots.h>
 
 #include <csignal>
@@ -13,31 +13,31 @@ namespace {
 const std::string kSmallBorrowedRun = " --keys 500 --requests 3000 --writes 0.3";
 const std::string kEndlessBorrowedRun = " --keys 500 --requests 1e6 --writes 1 --rate 1000";
 
-std::string server_option(const std::vector<live::Address>& servers) {
+std::string server_option(const std::vector<Address>& servers) {
   std::string option = "--timeout 30 --server";
-  for (const live::Address& server : servers) option += " " + server.text();
+  for (const Address& server : servers) option += " " + server.text();
   return option;
 }
 
-Outcome run_on(const std::vector<live::Address>& servers, const std::string& options,
+Outcome run_on(const std::vector<Address>& servers, const std::string& options,
                const Shell& shell = Shell()) {
   return shell.run("skewbench live " + server_option(servers) + options);
 }
 
 /// A server whose keys have the names that the generator makes.
-live::Address start_with_data(live::SpawnedServers& servers) {
-  live::Address server = servers.start(false);
+Address start_with_data(live::SpawnedServers& servers) {
+  Address server = servers.start(false);
   ask(server, {"MSET", "user:1", "ami", "user:2", "ken", "shard1:user:1", "x", "skewbench:a", "y"});
   ask(server, {"RPUSH", "user:3", "a", "list"});
   ask(server, {"SETEX", "user:4", "5000", "expires"});
   return server;
 }
 
-std::uint64_t calls_of(const live::Address& server, std::string_view command) {
-  return live::Info(ask(server, {"INFO", "commandstats"}).text).calls({command});
+std::uint64_t calls_of(const Address& server, std::string_view command) {
+  return ServerInfo(ask(server, {"INFO", "commandstats"}).text).calls({command});
 }
 
-void await_endless_replay(const live::Address& server) {
+void await_endless_replay(const Address& server) {
   eventually([&] { return calls_of(server, "set") > 510; });
 }
 
@@ -49,7 +49,7 @@ void check_failure(const Outcome& outcome, int status, const std::string& messag
 
 /// Two masters: `node-0` with slots 0-8191, and `node-1`.
 live::Fleet start_two_masters(live::SpawnedServers& servers) {
-  live::Fleet fleet(live::Fleet::Kind::kCluster, false, {.timeout = live::Seconds(30)});
+  live::Fleet fleet(live::FleetKind::kCluster, false, {.timeout = Seconds(30)});
   fleet.add("node-0", servers.start(true));
   fleet.add("node-1", servers.start(true));
   const Layout layout({.cluster = std::make_shared<const Cluster>(Cluster::uniform(2)),
@@ -81,7 +81,7 @@ TEST_CASE("borrowed shards match the prediction and are left as they were", "[.s
 
 TEST_CASE("a user who may touch only the run's keys is never refused", "[.servers]") {
   live::SpawnedServers spawner;
-  const live::Address server = start_with_data(spawner);
+  const Address server = start_with_data(spawner);
   ask(server, {"ACL", "SETUSER", "guest", "on", ">hunter2", "~skewbench:????????????????:*", "+get",
                "+set", "+del", "+exists", "+info", "+dbsize"});
   const Shell shell;
@@ -100,13 +100,13 @@ TEST_CASE("a run's keys expire, and go at once when it is interrupted", "[.serve
   const int signal = GENERATE(SIGINT, SIGTERM);
   const bool while_loading = GENERATE(false, true);
   live::SpawnedServers spawner;
-  const live::Address server = start_with_data(spawner);
+  const Address server = start_with_data(spawner);
   const auto before = contents(server);
   const Shell shell;
   BackgroundRun run(shell, server_option({server}) +
                                (while_loading ? " --keys 1e5 --rate 100" : kEndlessBorrowedRun));
   await_endless_replay(server);
-  const std::string keyspace = live::Info(ask(server, {"INFO", "keyspace"}).text).text("db0");
+  const std::string keyspace = ServerInfo(ask(server, {"INFO", "keyspace"}).text).text("db0");
   const int keys = std::stoi(keyspace.substr(keyspace.find('=') + 1));
   CHECK_THAT(keyspace, ContainsSubstring(fmt::format("expires={},", keys - 5)));
 
@@ -142,7 +142,7 @@ TEST_CASE("a server that dies or hangs ends the run, and the others are cleaned"
 
 TEST_CASE("a password is asked for, used and never shown", "[.servers]") {
   live::SpawnedServers spawner;
-  const live::Address server = spawner.start(false, {"--requirepass", "hunter2"});
+  const Address server = spawner.start(false, {"--requirepass", "hunter2"});
   const Shell shell;
   const auto run_with = [&](const std::string& password) {
     Outcome outcome = shell.run(fmt::format(
@@ -159,9 +159,9 @@ TEST_CASE("a password is asked for, used and never shown", "[.servers]") {
 
 TEST_CASE("live writes nothing to a server without room, and evicts nothing", "[.servers]") {
   live::SpawnedServers spawner;
-  const live::Address server = start_with_data(spawner);
+  const Address server = start_with_data(spawner);
   const auto before = contents(server);
-  const auto used = live::Info(ask(server, {"INFO", "memory"}).text).number("used_memory");
+  const auto used = ServerInfo(ask(server, {"INFO", "memory"}).text).number("used_memory");
   ask(server, {"CONFIG", "SET", "maxmemory-policy", "allkeys-lru"});
   ask(server, {"CONFIG", "SET", "maxmemory", std::to_string(used + 2'000'000)});
 
@@ -181,7 +181,7 @@ TEST_CASE("live writes nothing to a server without room, and evicts nothing", "[
   }
   CHECK(keys >= 600);
   CHECK(contents(server) == before);
-  CHECK(live::Info(ask(server, {"INFO", "stats"}).text).text("evicted_keys") == "0");
+  CHECK(ServerInfo(ask(server, {"INFO", "stats"}).text).text("evicted_keys") == "0");
 
   ask(server, {"CONFIG", "SET", "maxmemory", "0"});
   check_failure(run_on({server}, " --keys 1e8 --value-size 1M"), 1, "there is room for");
@@ -189,12 +189,12 @@ TEST_CASE("live writes nothing to a server without room, and evicts nothing", "[
 
 TEST_CASE("the replication backlog that a run would fill counts against maxmemory", "[.servers]") {
   live::SpawnedServers spawner;
-  const live::Address master =
+  const Address master =
       spawner.start(false, {"--repl-backlog-size", "5mb", "--repl-diskless-sync-delay", "0",
                             "--maxmemory-policy", "allkeys-lru"});
   ask(master, {"SET", "mine", "kept"});
   spawner.start(false, {"--replicaof", master.host, std::to_string(master.port)});
-  const auto info = [&] { return live::Info(ask(master, {"INFO"}).text); };
+  const auto info = [&] { return ServerInfo(ask(master, {"INFO"}).text); };
   eventually([&] { return info().text("slave0").find("state=online") != std::string::npos; });
   ask(master,
       {"CONFIG", "SET", "maxmemory", std::to_string(info().number("used_memory") + 3'000'000)});
@@ -207,7 +207,7 @@ TEST_CASE("the replication backlog that a run would fill counts against maxmemor
 
 TEST_CASE("a run stops when a server starts to evict", "[.servers]") {
   live::SpawnedServers spawner;
-  const live::Address server = spawner.start(false, {"--maxmemory-policy", "volatile-ttl"});
+  const Address server = spawner.start(false, {"--maxmemory-policy", "volatile-ttl"});
   const Shell shell;
   BackgroundRun run(shell, server_option({server}) + kEndlessBorrowedRun);
   await_endless_replay(server);
@@ -220,20 +220,20 @@ TEST_CASE("a run stops when a server starts to evict", "[.servers]") {
 
 TEST_CASE("replicas, and two addresses of one server, are recognised", "[.servers]") {
   live::SpawnedServers spawner;
-  const live::Address master = spawner.start(false);
-  const live::Address replica =
+  const Address master = spawner.start(false);
+  const Address replica =
       spawner.start(false, {"--replicaof", master.host, std::to_string(master.port)});
   check_failure(run_on({replica}, ""), 2, "is a replica; give its master, " + master.text());
   check_failure(run_on({master, {"localhost", master.port}}, ""), 2, "are the same server");
   eventually([&] {
-    return live::Info(ask(master, {"INFO", "replication"}).text).number("connected_slaves") == 1;
+    return ServerInfo(ask(master, {"INFO", "replication"}).text).number("connected_slaves") == 1;
   });
   CHECK_THAT(run_on({master}, kSmallBorrowedRun).err, ContainsSubstring("has replicas"));
 }
 
 TEST_CASE("measured counts are the server's, with what others did to it", "[.servers]") {
   live::SpawnedServers spawner;
-  const live::Address server = spawner.start(false);
+  const Address server = spawner.start(false);
   const Shell shell;
   BackgroundRun run(shell, server_option({server}) + " --keys 20 --requests 200 --rate 100");
   eventually([&] { return calls_of(server, "get") > 0; });
@@ -260,7 +260,7 @@ TEST_CASE("a borrowed cluster is discovered, keeps its keys and may be moving sl
           "[.servers]") {
   live::SpawnedServers spawner;
   live::Fleet fleet = start_two_masters(spawner);
-  const std::vector<live::Address> masters = fleet.servers();
+  const std::vector<Address> masters = fleet.servers();
   REQUIRE(slot_of("user:1") >= 8192);
   ask(masters[1], {"SET", "user:1", "ami"});
   const auto before = contents(masters[1]);
@@ -283,7 +283,7 @@ TEST_CASE("a borrowed cluster is discovered, keeps its keys and may be moving sl
   // A key that is sent to the wrong master gets MOVED once.
   live::StoredKeys keys;
   const live::KeyRef misplaced = keys.add("user:1", 0);
-  const live::Words no_arguments;
+  const ServerCommand no_arguments;
   live::Driver driver(fleet, keys, {}, no_arguments);
   for (int i = 0; i < 2; ++i) {
     driver.send(live::Verb::kExists, misplaced);
@@ -299,7 +299,7 @@ TEST_CASE("a borrowed cluster is discovered, keeps its keys and may be moving sl
   ask(masters[1],
       {"CLUSTER", "SETSLOT", slot, "MIGRATING", ask(masters[0], {"CLUSTER", "MYID"}).text});
   // A redirect that names the master in another way still means the same master.
-  for (const live::Address& master : masters) {
+  for (const Address& master : masters) {
     ask(master, {"CONFIG", "SET", "cluster-announce-hostname", "localhost",
                  "cluster-preferred-endpoint-type", "hostname"});
   }

@@ -1,6 +1,6 @@
 #include <skewbench/core/random.h>
 #include <skewbench/core/text.h>
-#include <skewbench/harness/live/interrupts.h>
+#include <skewbench/harness/client/waiting.h>
 #include <skewbench/harness/observe/slot_table.h>
 #include <skewbench/strategies/systems/slots.h>
 
@@ -15,26 +15,25 @@
 namespace skewbench::testing {
 namespace {
 
-const live::Words kObserverRule{"ACL",
-                                "SETUSER",
-                                "observer",
-                                "on",
-                                ">hunter2",
-                                "-@all",
-                                "+info",
-                                "+cluster|nodes",
-                                "+cluster|slots",
-                                "+cluster|countkeysinslot"};
+const ServerCommand kObserverRule{"ACL",
+                                  "SETUSER",
+                                  "observer",
+                                  "on",
+                                  ">hunter2",
+                                  "-@all",
+                                  "+info",
+                                  "+cluster|nodes",
+                                  "+cluster|slots",
+                                  "+cluster|countkeysinslot"};
 
-std::string field_of(const live::Address& server, const live::Words& command,
-                     std::string_view name) {
-  return live::Info(ask(server, command).text).text(name);
+std::string field_of(const Address& server, const ServerCommand& command, std::string_view name) {
+  return ServerInfo(ask(server, command).text).text(name);
 }
 
 /// Two masters with half of the slots each, and a replica of the first.
 struct ObservedCluster {
   live::SpawnedServers spawner;
-  std::vector<live::Address> nodes;
+  std::vector<Address> nodes;
 
   ObservedCluster() {
     for (int i = 0; i < 3; ++i) {
@@ -42,15 +41,14 @@ struct ObservedCluster {
       ask(nodes[i], {"CLUSTER", "SET-CONFIG-EPOCH", std::to_string(i + 1)});
       ask(nodes[i], kObserverRule);
       // Redis 7 does not know this one.
-      live::Connection(nodes[i], {})
-          .try_call({"ACL", "SETUSER", "observer", "+cluster|slot-stats"});
+      Connection(nodes[i], {}).try_call({"ACL", "SETUSER", "observer", "+cluster|slot-stats"});
     }
     ask(nodes[0], {"CLUSTER", "ADDSLOTSRANGE", "0", "8191"});
     ask(nodes[1], {"CLUSTER", "ADDSLOTSRANGE", "8192", "16383"});
     for (const auto& [from, to] : {std::pair(0, 1), {0, 2}, {1, 2}}) {
       ask(nodes[from], {"CLUSTER", "MEET", nodes[to].host, std::to_string(nodes[to].port)});
     }
-    for (const live::Address& node : nodes) {
+    for (const Address& node : nodes) {
       eventually([&] { return field_of(node, {"CLUSTER", "INFO"}, "cluster_state") == "ok"; });
     }
     ask(nodes[2], {"CLUSTER", "REPLICATE", id(0)});
@@ -64,12 +62,12 @@ struct ObservedCluster {
   }
 
   std::string id(int node) const { return ask(nodes[node], {"CLUSTER", "MYID"}).text; }
-  const live::Address& owner(std::string_view key) const { return nodes[slot_of(key) / 8192]; }
+  const Address& owner(std::string_view key) const { return nodes[slot_of(key) / 8192]; }
 
   /// Starts `observe` at the replica, and returns when it has begun to measure.
   std::future<Outcome> observe(const Shell& shell, const std::string& options) const {
     const auto snapshots = [&](int node) {
-      const live::Info info(ask(nodes[node], {"INFO", "commandstats"}).text);
+      const ServerInfo info(ask(nodes[node], {"INFO", "commandstats"}).text);
       const bool monitors = options.find("--monitor") != std::string::npos;
       return monitors ? info.calls({"monitor"})
                       : info.calls({"cluster|countkeysinslot", "cluster|slot-stats"});
@@ -105,31 +103,30 @@ std::map<std::uint16_t, std::uint64_t> by_slot_in(const Shell& shell, const std:
 
 void check_capture(const ObservedCluster& cluster) {
   const Shell shell;
-  for (const live::Address& node : cluster.nodes) {
+  for (const Address& node : cluster.nodes) {
     ask(node, {"ACL", "SETUSER", "observer", "+monitor"});
   }
   std::vector<std::string> keys{"",      " a,\"b\" ", "=1+1", "\xff\n\\",
                                 "] \"x", "total",     "会員", "{t}1"};
   RandomStream random(1, "observed keys");
   while (keys.size() < 300) keys.push_back(fmt::format("user:{}", random.below(40)));
-  std::array clients{live::Connection(cluster.nodes[0], {}),
-                     live::Connection(cluster.nodes[1], {})};
+  std::array clients{Connection(cluster.nodes[0], {}), Connection(cluster.nodes[1], {})};
 
   auto running = cluster.observe(shell, "--for 4 --monitor");
-  live::nap(live::Seconds(0.1));
+  nap(Seconds(0.1));
   std::map<std::uint16_t, std::uint64_t> requests;
   std::map<std::uint16_t, std::set<std::string>> stored;
   std::vector<std::string> sent;
   for (const std::string& key : keys) {
     const bool writes = random.below(3) == 0;
-    clients[slot_of(key) / 8192].call(writes ? live::Words{"SET", key, "private"}
-                                             : live::Words{"MGET", key});
+    clients[slot_of(key) / 8192].call(writes ? ServerCommand{"SET", key, "private"}
+                                             : ServerCommand{"MGET", key});
     ++requests[slot_of(key)];
     if (writes) stored[slot_of(key)].insert(key);
     sent.push_back(escaped(key) + (writes ? " write" : " read"));
   }
-  live::Connection reader(cluster.nodes[2], {});
-  reader.call_all(std::vector<live::Words>{{"READONLY"}, {"GET", "{b}1"}, {"GET", "{b}2"}});
+  Connection reader(cluster.nodes[2], {});
+  reader.call_all(std::vector<ServerCommand>{{"READONLY"}, {"GET", "{b}1"}, {"GET", "{b}2"}});
   const Outcome outcome = running.get();
   REQUIRE(outcome.status == 0);
   CHECK_THAT(outcome.err, ContainsSubstring("replicas served 2 reads beside the masters' 300"));
@@ -167,7 +164,7 @@ void check_capture(const ObservedCluster& cluster) {
 // One cluster serves all of this, because it takes seconds to form.
 TEST_CASE("observe measures a cluster, and stops at whatever would make that wrong", "[.servers]") {
   ObservedCluster cluster;
-  const std::vector<live::Address>& nodes = cluster.nodes;
+  const std::vector<Address>& nodes = cluster.nodes;
   const Shell shell;
   const auto attempt = [&](const std::string& password, const std::string& options) {
     return shell.run(
@@ -186,9 +183,9 @@ TEST_CASE("observe measures a cluster, and stops at whatever would make that wro
   check_one_line(shell, attempt("hunter2", ""), nodes[1].text() + " refused CLUSTER");
   ask(nodes[1], {"ACL", "SETUSER", "observer", "+cluster"});
 
-  for (const live::Address& node : nodes) ask(node, {"ACL", "LOG", "RESET"});
+  for (const Address& node : nodes) ask(node, {"ACL", "LOG", "RESET"});
   check_capture(cluster);
-  for (const live::Address& node : nodes) CHECK(ask(node, {"ACL", "LOG"}).items.empty());
+  for (const Address& node : nodes) CHECK(ask(node, {"ACL", "LOG"}).items.empty());
 
   {
     const Shell other;
@@ -222,7 +219,7 @@ TEST_CASE("observe measures a cluster, and stops at whatever would make that wro
 TEST_CASE("observe refuses a server that is no whole cluster", "[.servers]") {
   live::SpawnedServers spawner;
   const Shell shell;
-  const auto attempt = [&](const live::Address& server) {
+  const auto attempt = [&](const Address& server) {
     return shell.run("skewbench observe --timeout 30 --out seen --server " + server.text());
   };
   check_one_line(shell, attempt(spawner.start(false)), "is not in a cluster");
@@ -231,7 +228,7 @@ TEST_CASE("observe refuses a server that is no whole cluster", "[.servers]") {
 
 TEST_CASE("counters by slot are subtracted, and levels are not", "[live]") {
   const observe::SlotTable before{{"keys", {9, 9}}, {"bytes", {5, 0}}};
-  const live::Address master{"192.0.2.1", 6379};
+  const Address master{"192.0.2.1", 6379};
   CHECK(observe::since(before, {{"keys", {2, 3}}, {"bytes", {8, 4}}, {"cpu_us", {7, 7}}}, master) ==
         observe::SlotTable{{"keys", {2, 3}}, {"bytes", {3, 4}}});
   CHECK_THROWS_AS(observe::since(before, {{"keys", {9, 9}}, {"bytes", {4, 99}}}, master), RunError);

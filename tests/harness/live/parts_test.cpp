@@ -1,5 +1,5 @@
 #include <skewbench/harness/live/key_names.h>
-#include <skewbench/harness/live/own_servers.h>
+#include <skewbench/harness/live/spawned/key_moves.h>
 #include <skewbench/strategies/systems/slots.h>
 
 #include <set>
@@ -14,7 +14,7 @@ TEST_CASE("a run's prefix keeps the slot of every key, and keys apart", "[live]"
   for (std::size_t shorter = 0; keys[shorter].size() < 6; ++shorter) {
     for (const char letter : std::string_view("{}a1")) keys.push_back(keys[shorter] + letter);
   }
-  const live::KeyNamer namer(live::Fleet::Kind::kCluster, live::new_run_prefix());
+  const live::KeyNamer namer(live::FleetKind::kCluster, live::new_run_prefix());
   std::set<std::string> names;
   std::vector<std::string> wrong;
   for (const std::string& key : keys) {
@@ -33,18 +33,17 @@ TEST_CASE("a run's prefix keeps the slot of every key, and keys apart", "[live]"
 }
 
 TEST_CASE("server addresses are HOST:PORT", "[live]") {
-  CHECK(live::parse_address("[::1]:7000") == live::Address{"::1", 7000});
-  CHECK(live::parse_address("::1:7000").text() == "[::1]:7000");
-  CHECK(live::parse_address(":7001", "asked").text() == "asked:7001");
+  CHECK(parse_address("[::1]:7000") == Address{"::1", 7000});
+  CHECK(parse_address("::1:7000").text() == "[::1]:7000");
+  CHECK(parse_address(":7001", "asked").text() == "asked:7001");
   for (const char* text : {"host", "7000", ":7000", "host:0", "host:65536", "host:-1", "/a.sock"}) {
-    CHECK_THROWS_AS(live::parse_address(text), UsageError);
+    CHECK_THROWS_AS(parse_address(text), UsageError);
   }
 }
 
-TEST_CASE("keys on borrowed servers cannot be moved or walked through", "[live]") {
-  const live::Fleet borrowed(live::Fleet::Kind::kShards, true, {});
+TEST_CASE("keys on borrowed servers cannot be moved", "[live]") {
+  const live::Fleet borrowed(live::FleetKind::kShards, true, {});
   CHECK_THROWS_AS(live::move_keys(borrowed, {}, {}, 0, 1), std::logic_error);
-  CHECK_THROWS_AS(live::count_all_keys(borrowed), std::logic_error);
 }
 
 TEST_CASE("live refuses a wrong call before it starts or asks any server", "[live]") {

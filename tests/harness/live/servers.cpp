@@ -1,7 +1,7 @@
 #include "servers.h"
 
 #include <skewbench/core/text.h>
-#include <skewbench/harness/live/interrupts.h>
+#include <skewbench/harness/client/waiting.h>
 
 #include <csignal>
 
@@ -10,24 +10,24 @@
 namespace skewbench::testing {
 
 void eventually(const std::function<bool()>& is_so) {
-  for (const auto deadline = live::after(live::Seconds(60)); !is_so(); live::nap()) {
-    if (live::SteadyClock::now() > deadline) throw std::runtime_error("waited a minute in vain");
+  for (const auto deadline = time_after(Seconds(60)); !is_so(); nap()) {
+    if (SteadyClock::now() > deadline) throw std::runtime_error("waited a minute in vain");
   }
 }
 
-live::ServerReply ask(const live::Address& server, const live::Words& command) {
-  return live::Connection(server, {.timeout = live::Seconds(30)}).call(command);
+ServerReply ask(const Address& server, const ServerCommand& command) {
+  return Connection(server, {.timeout = Seconds(30)}).call(command);
 }
 
-pid_t process_of(const live::Address& server) {
-  const auto id = live::Info(ask(server, {"INFO", "server"}).text).number("process_id");
+pid_t process_of(const Address& server) {
+  const auto id = ServerInfo(ask(server, {"INFO", "server"}).text).number("process_id");
   if (id == 0) throw std::runtime_error("the server does not give its process id");
   return static_cast<pid_t>(id);
 }
 
-std::map<std::string, std::string> contents(const live::Address& server) {
+std::map<std::string, std::string> contents(const Address& server) {
   std::map<std::string, std::string> found;
-  for (const live::ServerReply& key : ask(server, {"KEYS", "*"}).items) {
+  for (const ServerReply& key : ask(server, {"KEYS", "*"}).items) {
     const bool expires = ask(server, {"TTL", key.text}).integer >= 0;
     found[key.text] = ask(server, {"DUMP", key.text}).text + (expires ? " expires" : "");
   }
@@ -58,16 +58,16 @@ void BackgroundRun::await_message(const std::string& text) const {
   eventually([&] { return messages().find(text) != std::string::npos; });
 }
 
-std::vector<live::Address> BackgroundRun::spawned() const {
-  std::vector<live::Address> addresses;
+std::vector<Address> BackgroundRun::spawned() const {
+  std::vector<Address> addresses;
   for (const std::string said = messages(); const std::string_view word : split(said, ' ')) {
-    if (word.starts_with("127.0.0.1:")) addresses.push_back(live::parse_address(word));
+    if (word.starts_with("127.0.0.1:")) addresses.push_back(parse_address(word));
   }
   return addresses;
 }
 
 void BackgroundRun::signal(int number) const {
-  if (outcome_.wait_for(live::Seconds(0)) == std::future_status::ready) return;
+  if (outcome_.wait_for(Seconds(0)) == std::future_status::ready) return;
   kill(std::stoi(file_bytes(files_.path("id"))), number);
 }
 

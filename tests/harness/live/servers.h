@@ -2,8 +2,8 @@
 
 // Real servers on loopback, and runs of the program that a test can watch and disturb.
 
-#include <skewbench/harness/live/connection.h>
-#include <skewbench/harness/live/spawned_servers.h>
+#include <skewbench/harness/client/connection.h>
+#include <skewbench/harness/live/spawned/spawned_servers.h>
 
 #include <functional>
 #include <future>
@@ -16,11 +16,11 @@ namespace skewbench::testing {
 /// Polls, and throws if a minute is not enough.
 void eventually(const std::function<bool()>& is_so);
 
-live::ServerReply ask(const live::Address& server, const live::Words& command);
-pid_t process_of(const live::Address& server);
+ServerReply ask(const Address& server, const ServerCommand& command);
+pid_t process_of(const Address& server);
 
 /// Every key of the server with its serialised value and whether it expires.
-std::map<std::string, std::string> contents(const live::Address& server);
+std::map<std::string, std::string> contents(const Address& server);
 
 /// Checks that each count of the table was measured and is as predicted.
 void check_all_match(const std::vector<CsvRow>& rows);
@@ -33,7 +33,7 @@ class BackgroundRun {
 
   void await_message(const std::string& text) const;
   /// The servers that it has said it started.
-  std::vector<live::Address> spawned() const;
+  std::vector<Address> spawned() const;
   void signal(int number) const;
   Outcome finish();
 

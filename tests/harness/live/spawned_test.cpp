@@ -104,7 +104,7 @@ TEST_CASE("the lab's one server stands for three shards", "[.servers]") {
   SECTION("where ken is on shard 1") {
     const BackgroundRun run(shell, lab + " --timeout 30 --hold 600");
     run.await_message("step 0 is done");
-    const live::Address server = run.spawned().at(0);
+    const Address server = run.spawned().at(0);
     CHECK(ask(server, {"EXISTS", "shard1:user:ken"}).integer == 1);
     CHECK(ask(server, {"EXISTS", "shard3:user:ken"}).integer == 0);
     CHECK(ask(server, {"CONFIG", "GET", "bind"}).items.at(1).text == "127.0.0.1");
@@ -128,7 +128,7 @@ TEST_CASE("spawned servers and their files go, however the run ends", "[.servers
   BackgroundRun run(shell,
                     "--spawn 2 --resize none --keys 10 --rate 100 --timeout 30 --out results");
   run.await_message("for node-1\n");
-  const std::vector<live::Address> servers = run.spawned();
+  const std::vector<Address> servers = run.spawned();
   const std::vector processes{process_of(servers.at(0)), process_of(servers.at(1))};
   const std::string folder = ask(servers[0], {"CONFIG", "GET", "dir"}).items.at(1).text;
   REQUIRE_THAT(folder, ContainsSubstring("skewbench-live-"));

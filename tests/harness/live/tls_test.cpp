@@ -15,8 +15,8 @@ void make_certificate(const Shell& shell, const std::string& name, const std::st
 }
 
 /// Moves the spawned server's only port to TLS.
-void turn_on_tls(const live::Address& server, const Shell& shell, const std::string& name) {
-  live::Connection admin(server, {.timeout = live::Seconds(30)});
+void turn_on_tls(const Address& server, const Shell& shell, const std::string& name) {
+  Connection admin(server, {.timeout = Seconds(30)});
   admin.call({"CONFIG", "SET", "tls-cert-file", shell.path(name + ".crt"), "tls-key-file",
               shell.path(name + ".key"), "tls-ca-cert-file", shell.path("ca.crt")});
   admin.call({"CONFIG", "SET", "port", "0"});
@@ -32,11 +32,11 @@ TEST_CASE("live speaks TLS, and checks whom it speaks to", "[.servers]") {
   make_certificate(shell, "nameless", "-CA ca.crt -CAkey ca.key");
   make_certificate(shell, "named", "-CA ca.crt -CAkey ca.key -addext subjectAltName=DNS:localhost");
   live::SpawnedServers spawner;
-  const live::Address named = spawner.start(false);
-  const live::Address nameless = spawner.start(false);
+  const Address named = spawner.start(false);
+  const Address nameless = spawner.start(false);
   turn_on_tls(named, shell, "named");
   turn_on_tls(nameless, shell, "nameless");
-  const auto run = [&](const live::Address& server, const std::string& options,
+  const auto run = [&](const Address& server, const std::string& options,
                        const std::string& variables = "") {
     return shell.run(
         fmt::format("{} skewbench live --keys 30 --requests 300 --writes 0.5 --server {} {}",

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <skewbench/core/error.h>
-#include <skewbench/harness/live/channel.h>
+#include <skewbench/harness/client/channel.h>
 
 #include <cstdint>
 #include <map>
@@ -13,17 +13,9 @@
 
 struct redisReader;  // NOLINT(readability-identifier-naming)
 
-namespace skewbench::live {
+namespace skewbench {
 
-/// How to get into servers, and how long to wait for them.
-struct Access {
-  std::optional<std::string> user;
-  std::optional<std::string> password;
-  Seconds timeout{3};
-  std::shared_ptr<const Tls> tls;  ///< Null for plain TCP.
-};
-
-using Words = std::vector<std::string>;
+using ServerCommand = std::vector<std::string>;
 
 struct ServerReply {
   bool is_error = false;
@@ -33,9 +25,9 @@ struct ServerReply {
 };
 
 /// The `name:value` lines of INFO or CLUSTER INFO.
-class Info {
+class ServerInfo {
  public:
-  explicit Info(std::string_view lines);
+  explicit ServerInfo(std::string_view lines);
 
   /// Empty if the server does not say.
   std::string text(std::string_view name) const;
@@ -54,34 +46,34 @@ class Info {
 /// comes within the timeout. The password goes only to a server that asks, unless there is a user.
 class Connection {
  public:
-  Connection(Address address, const Access& access);
+  Connection(Address address, const ServerAccess& access);
 
   /// An error reply is returned, not thrown.
-  ServerReply try_call(const Words& command);
-  ServerReply call(const Words& command);
+  ServerReply try_call(const ServerCommand& command);
+  ServerReply call(const ServerCommand& command);
   /// In one round trip.
-  std::vector<ServerReply> call_all(std::span<const Words> commands);
-  Info info(const std::string& section) { return Info(call({"INFO", section}).text); }
+  std::vector<ServerReply> call_all(std::span<const ServerCommand> commands);
+  ServerInfo info(const std::string& section) { return ServerInfo(call({"INFO", section}).text); }
 
   /// The replies that have arrived unasked, as they do after MONITOR. Never blocks, and returns
   /// nothing if not even part of one has.
   std::optional<std::vector<ServerReply>> take_arrived();
 
-  const Address& address() const { return channel_->address(); }
+  const Address& address() const { return channel_.address(); }
   /// For whoever takes over from here.
-  Channel& channel() const { return *channel_; }
+  Channel& channel() { return channel_; }
   RunError refused(std::string_view command, std::string_view reply) const;
 
  private:
-  void log_in(const Access& access);
-  void append(const Words& command);
+  void log_in(const ServerAccess& access);
+  void append(const ServerCommand& command);
   bool receive();
   std::optional<ServerReply> received_reply();
   ServerReply next_reply();
 
-  std::unique_ptr<Channel> channel_;
+  Channel channel_;
   std::unique_ptr<redisReader, void (*)(redisReader*)> reader_;
   std::string unsent_;
 };
 
-}  // namespace skewbench::live
+}  // namespace skewbench

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/harness/live/descriptor.h>
+#include <skewbench/harness/client/descriptor.h>
 
 #include <sys/types.h>
 

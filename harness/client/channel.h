@@ -1,14 +1,14 @@
 #pragma once
 
-#include <skewbench/harness/live/address.h>
-#include <skewbench/harness/live/clock.h>
-#include <skewbench/harness/live/descriptor.h>
-#include <skewbench/harness/live/tls.h>
+#include <skewbench/harness/client/access.h>
+#include <skewbench/harness/client/descriptor.h>
 
 #include <array>
 #include <string_view>
 
-namespace skewbench::live {
+struct ssl_st;  // NOLINT(readability-identifier-naming)
+
+namespace skewbench {
 
 /// Larger than a TLS record, so that no received byte stays where poll() cannot see it.
 using ReceiveBuffer = std::array<char, std::size_t{64} << 10>;
@@ -16,8 +16,8 @@ using ReceiveBuffer = std::array<char, std::size_t{64} << 10>;
 /// The bytes to and from a server, over TCP or TLS. Every failure is a RunError that names it.
 class Channel {
  public:
-  /// Returns when it is connected. `tls` is null for plain TCP.
-  Channel(Address address, const Tls* tls, Seconds timeout);
+  /// Returns when it is connected.
+  Channel(Address address, const ServerAccess& access);
 
   // These never block. Each returns the number of bytes, which may be 0.
   std::size_t send(std::string_view bytes);
@@ -40,10 +40,10 @@ class Channel {
   Address address_;
   Seconds timeout_;
   Descriptor socket_;
-  TlsSession session_;
+  std::unique_ptr<ssl_st, void (*)(ssl_st*)> session_;  // Null for plain TCP.
 };
 
 /// Raises the limit on open files as far as it goes.
 void allow_many_connections();
 
-}  // namespace skewbench::live
+}  // namespace skewbench

@@ -1,7 +1,7 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/core/text.h>
-#include <skewbench/harness/live/interrupts.h>
-#include <skewbench/harness/live/spawned_cluster.h>
+#include <skewbench/harness/client/waiting.h>
+#include <skewbench/harness/live/spawned/spawned_cluster.h>
 #include <skewbench/strategies/systems/slots.h>
 
 #include <algorithm>
@@ -29,8 +29,8 @@ bool tool_can_create(const Cluster& cluster) {
          });
 }
 
-Words add_slots_command(const std::vector<PartitionRange>& ranges) {
-  Words command{"CLUSTER", "ADDSLOTS"};
+ServerCommand add_slots_command(const std::vector<PartitionRange>& ranges) {
+  ServerCommand command{"CLUSTER", "ADDSLOTS"};
   for (const PartitionRange range : ranges) {
     for (unsigned slot = range.first; slot <= range.last; ++slot) {
       command.push_back(std::to_string(slot));
@@ -55,7 +55,7 @@ void SpawnedCluster::form(const Layout& layout) {
   const std::vector<SiteId> sites = fleet_.sites_of(layout.cluster());
   if (tool_can_create(layout.cluster())) {
     members_ = sites;
-    Words arguments{"--cluster", "create"};
+    ServerCommand arguments{"--cluster", "create"};
     for (const SiteId site : members_) arguments.push_back(fleet_.address_of(site).text());
     arguments.emplace_back("--cluster-yes");
     run_tool(std::move(arguments));
@@ -66,76 +66,68 @@ void SpawnedCluster::form(const Layout& layout) {
   for (NodeId node = 0; node < sites.size(); ++node) {
     if (ranges[node].empty()) continue;
     members_.push_back(sites[node]);
-    Connection server = fleet_.connect_to_site(sites[node]);
+    Connection server = fleet_.connect(sites[node]);
     server.call({"CLUSTER", "SET-CONFIG-EPOCH", std::to_string(members_.size())});
     server.call(add_slots_command(ranges[node]));
   }
   await_agreement(members_);
 }
 
-Cluster SpawnedCluster::admit(const Cluster& next) {
-  dismiss_drained();
+void SpawnedCluster::admit(const Cluster& next) {
   std::vector<SiteId> newcomers;
-  std::vector<Node> outsiders;
   for (const Node& node : next.nodes()) {
     const SiteId site = fleet_.site_of(node.name);
-    if (std::ranges::count(members_, site) > 0) continue;
-    if (node.weight > 0) {
-      newcomers.push_back(site);
-    } else {
-      outsiders.push_back({.name = node.name, .weight = 0});
-    }
+    if (node.weight > 0 && std::ranges::count(members_, site) == 0) newcomers.push_back(site);
   }
   members_.insert(members_.end(), newcomers.begin(), newcomers.end());
 
   // A node that has been alone refuses keys for as long as this timeout, up to 5 s.
   const auto set_node_timeout = [&](const std::string& milliseconds) {
     for (const SiteId site : newcomers) {
-      fleet_.connect_to_site(site).call({"CONFIG", "SET", "cluster-node-timeout", milliseconds});
+      fleet_.connect(site).call({"CONFIG", "SET", "cluster-node-timeout", milliseconds});
     }
   };
   set_node_timeout("500");
   await_agreement(newcomers);
   set_node_timeout("15000");
   await_agreement({});
-
-  std::vector<Node> in_order;
-  for (const Cluster listed = masters(); const Node& master : listed.nodes()) {
-    const std::string& name = fleet_.sites()[fleet_.site_at(parse_address(master.name))].node;
-    const NodeId node = next.find(name);
-    in_order.push_back({.name = name, .weight = node == kNoNode ? 0 : next[node].weight});
-  }
-  in_order.insert(in_order.end(), outsiders.begin(), outsiders.end());
-  return Cluster(std::move(in_order));
 }
 
-void SpawnedCluster::rebalance(const Cluster& admitted) {
-  Words arguments{"--cluster",
-                  "rebalance",
-                  fleet_.address_of(members_[0]).text(),
-                  "--cluster-use-empty-masters",
-                  "--cluster-pipeline",
-                  "100",
-                  "--cluster-weight"};
-  for (const Node& node : std::span(admitted.nodes()).first(members_.size())) {
-    arguments.push_back(fmt::format("{}={}", id_of(fleet_.site_of(node.name)), node.weight));
+Cluster SpawnedCluster::resize(const Cluster& next) {
+  dismiss_drained();
+  admit(next);
+  ServerCommand arguments{"--cluster", "rebalance", fleet_.address_of(members_[0]).text()};
+  arguments.insert(arguments.end(), {"--cluster-use-empty-masters", "--cluster-pipeline", "100",
+                                     "--cluster-weight"});
+  std::vector<Node> in_order;
+  for (const Cluster listed = masters(); const Node& master : listed.nodes()) {
+    const SiteId site = fleet_.site_at(parse_address(master.name));
+    const NodeId node = next.find(fleet_.nodes()[site]);
+    in_order.push_back(
+        {.name = fleet_.nodes()[site], .weight = node == kNoNode ? 0 : next[node].weight});
+    arguments.push_back(fmt::format("{}={}", id_of(site), in_order.back().weight));
+  }
+  for (const Node& node : next.nodes()) {
+    if (std::ranges::count(members_, fleet_.site_of(node.name)) == 0)
+      in_order.push_back({.name = node.name, .weight = 0});
   }
   run_tool(std::move(arguments));
   await_agreement({});
+  return Cluster(std::move(in_order));
 }
 
-std::string SpawnedCluster::run_tool(Words arguments) {
+std::string SpawnedCluster::run_tool(ServerCommand arguments) {
   constexpr Seconds kBetweenPings{0.5};
   arguments.insert(arguments.begin(), tool_);
   Process tool(arguments, servers_.folder());
   // The tool would wait for ever for a server that hangs.
   const auto ping_members = [&] {
-    for (const SiteId site : members_) fleet_.connect_to_site(site);
+    for (const SiteId site : members_) fleet_.connect(site);
   };
-  for (auto next_ping = after(kBetweenPings); !tool.has_ended(); nap()) {
+  for (auto next_ping = time_after(kBetweenPings); !tool.has_ended(); nap()) {
     if (SteadyClock::now() < next_ping) continue;
     ping_members();
-    next_ping = after(kBetweenPings);
+    next_ping = time_after(kBetweenPings);
   }
   if (tool.has_succeeded()) return tool.output();
   ping_members();
@@ -152,16 +144,16 @@ void SpawnedCluster::dismiss_drained() {
     std::erase(members_, drained);
     // Valkey passes the news on, so a member may have forgotten it already.
     for (const SiteId site : members_) {
-      fleet_.connect_to_site(site).try_call({"CLUSTER", "FORGET", id});
+      fleet_.connect(site).try_call({"CLUSTER", "FORGET", id});
     }
-    fleet_.connect_to_site(drained).call({"CLUSTER", "RESET", "HARD"});
+    fleet_.connect(drained).call({"CLUSTER", "RESET", "HARD"});
   }
 }
 
 /// Everyone meets each newcomer directly, because gossip would take seconds.
 void SpawnedCluster::introduce(const std::vector<SiteId>& newcomers) {
   for (const SiteId site : members_) {
-    Connection member = fleet_.connect_to_site(site);
+    Connection member = fleet_.connect(site);
     for (const SiteId newcomer : newcomers) {
       const Address& address = fleet_.address_of(newcomer);
       if (newcomer == site) continue;
@@ -173,7 +165,7 @@ void SpawnedCluster::introduce(const std::vector<SiteId>& newcomers) {
 void SpawnedCluster::await_agreement(const std::vector<SiteId>& newcomers) {
   constexpr Seconds kLongestGossip{60};
   constexpr Seconds kBetweenIntroductions{3};  // A handshake can time out on a busy machine.
-  const auto deadline = after(kLongestGossip);
+  const auto deadline = time_after(kLongestGossip);
   for (auto next_introduction = SteadyClock::now(); !members_agree(); nap(Seconds(0.05))) {
     if (SteadyClock::now() > deadline) {
       throw RunError("the cluster's nodes did not agree on its slots within {:g} s",
@@ -181,15 +173,15 @@ void SpawnedCluster::await_agreement(const std::vector<SiteId>& newcomers) {
     }
     if (SteadyClock::now() < next_introduction) continue;
     introduce(newcomers);
-    next_introduction = after(kBetweenIntroductions);
+    next_introduction = time_after(kBetweenIntroductions);
   }
 }
 
 bool SpawnedCluster::members_agree() const {
   std::vector<Node> first_view;
   for (const SiteId site : members_) {
-    Connection member = fleet_.connect_to_site(site);
-    const Info state(member.call({"CLUSTER", "INFO"}).text);
+    Connection member = fleet_.connect(site);
+    const ServerInfo state(member.call({"CLUSTER", "INFO"}).text);
     if (state.text("cluster_state") != "ok" || state.number("cluster_slots_ok") != kSlotCount ||
         state.number("cluster_known_nodes") != members_.size()) {
       return false;
@@ -203,12 +195,12 @@ bool SpawnedCluster::members_agree() const {
 }
 
 Cluster SpawnedCluster::masters() const {
-  Connection first = fleet_.connect_to_site(members_[0]);
+  Connection first = fleet_.connect(members_[0]);
   return read_masters(first);
 }
 
 std::string SpawnedCluster::id_of(SiteId site) const {
-  return fleet_.connect_to_site(site).call({"CLUSTER", "MYID"}).text;
+  return fleet_.connect(site).call({"CLUSTER", "MYID"}).text;
 }
 
 }  // namespace skewbench::live

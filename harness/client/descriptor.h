@@ -7,8 +7,9 @@
 #include <cerrno>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
-namespace skewbench::live {
+namespace skewbench {
 
 /// Owns what a system call returned. Throws RunError if that was a failure to `purpose`.
 class Descriptor {
@@ -16,9 +17,10 @@ class Descriptor {
   Descriptor(int number, std::string_view purpose) : number_(number) {
     if (number < 0) throw RunError("cannot {}: {}", purpose, std::strerror(errno));
   }
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { close(number_); }
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
 
   int get() const { return number_; }
 
@@ -26,4 +28,4 @@ class Descriptor {
   int number_;
 };
 
-}  // namespace skewbench::live
+}  // namespace skewbench

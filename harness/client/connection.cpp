@@ -1,11 +1,10 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/core/text.h>
-#include <skewbench/harness/live/connection.h>
-#include <skewbench/harness/live/interrupts.h>
+#include <skewbench/harness/client/connection.h>
 
 #include <hiredis/hiredis.h>
 
-namespace skewbench::live {
+namespace skewbench {
 namespace {
 
 ServerReply copy_of_reply(const redisReply& raw) {
@@ -19,7 +18,7 @@ ServerReply copy_of_reply(const redisReply& raw) {
 
 }  // namespace
 
-Info::Info(std::string_view lines) {
+ServerInfo::ServerInfo(std::string_view lines) {
   for (std::string_view line : split(lines, '\n')) {
     if (line.ends_with('\r')) line.remove_suffix(1);
     const std::size_t colon = line.find(':');
@@ -29,16 +28,16 @@ Info::Info(std::string_view lines) {
   }
 }
 
-std::string Info::text(std::string_view name) const {
+std::string ServerInfo::text(std::string_view name) const {
   const auto found = fields_.find(name);
   return found == fields_.end() ? "" : found->second;
 }
 
-std::uint64_t Info::number(std::string_view name) const {
+std::uint64_t ServerInfo::number(std::string_view name) const {
   return try_count(text(name)).value_or(0);
 }
 
-std::uint64_t Info::calls(std::initializer_list<std::string_view> commands) const {
+std::uint64_t ServerInfo::calls(std::initializer_list<std::string_view> commands) const {
   constexpr std::string_view kCallsField = "calls=";
   std::uint64_t sum = 0;
   for (const std::string_view command : commands) {
@@ -51,7 +50,7 @@ std::uint64_t Info::calls(std::initializer_list<std::string_view> commands) cons
   return sum;
 }
 
-std::map<std::string, std::uint64_t> Info::all_calls() const {
+std::map<std::string, std::uint64_t> ServerInfo::all_calls() const {
   constexpr std::string_view kPrefix = "cmdstat_";
   std::map<std::string, std::uint64_t> by_name;
   for (const auto& [field, figures] : fields_) {
@@ -62,14 +61,13 @@ std::map<std::string, std::uint64_t> Info::all_calls() const {
   return by_name;
 }
 
-Connection::Connection(Address address, const Access& access)
-    : channel_(std::make_unique<Channel>(std::move(address), access.tls.get(), access.timeout)),
-      reader_(redisReaderCreate(), redisReaderFree) {
+Connection::Connection(Address address, const ServerAccess& access)
+    : channel_(std::move(address), access), reader_(redisReaderCreate(), redisReaderFree) {
   if (!reader_) throw std::bad_alloc();
   log_in(access);
 }
 
-void Connection::log_in(const Access& access) {
+void Connection::log_in(const ServerAccess& access) {
   if (!access.user) {
     const ServerReply greeting = try_call({"PING"});
     if (!greeting.is_error || greeting.text.starts_with("NOPERM")) return;
@@ -79,7 +77,7 @@ void Connection::log_in(const Access& access) {
     throw RunError("{} wants a password; put it in SKEWBENCH_PASSWORD or give --password-file",
                    address().text());
   }
-  Words command{"AUTH", *access.password};
+  ServerCommand command{"AUTH", *access.password};
   if (access.user) command.insert(command.begin() + 1, *access.user);
   // The reply is never shown, because some errors quote the command.
   if (try_call(command).is_error) {
@@ -87,21 +85,21 @@ void Connection::log_in(const Access& access) {
   }
 }
 
-ServerReply Connection::try_call(const Words& command) {
+ServerReply Connection::try_call(const ServerCommand& command) {
   append(command);
   return next_reply();
 }
 
-ServerReply Connection::call(const Words& command) {
+ServerReply Connection::call(const ServerCommand& command) {
   ServerReply reply = try_call(command);
   if (reply.is_error) throw refused(command[0], reply.text);
   return reply;
 }
 
-std::vector<ServerReply> Connection::call_all(std::span<const Words> commands) {
-  for (const Words& command : commands) append(command);
+std::vector<ServerReply> Connection::call_all(std::span<const ServerCommand> commands) {
+  for (const ServerCommand& command : commands) append(command);
   std::vector<ServerReply> replies;
-  for (const Words& command : commands) {
+  for (const ServerCommand& command : commands) {
     const ServerReply& reply = replies.emplace_back(next_reply());
     if (reply.is_error) throw refused(command[0], reply.text);
   }
@@ -116,7 +114,7 @@ std::optional<std::vector<ServerReply>> Connection::take_arrived() {
   return replies;
 }
 
-void Connection::append(const Words& command) {
+void Connection::append(const ServerCommand& command) {
   throw_if_interrupted();
   unsent_ += fmt::format("*{}\r\n", command.size());
   for (const std::string& word : command)
@@ -125,7 +123,7 @@ void Connection::append(const Words& command) {
 
 bool Connection::receive() {
   ReceiveBuffer buffer;
-  const std::size_t bytes = channel_->receive(buffer);
+  const std::size_t bytes = channel_.receive(buffer);
   if (redisReaderFeed(reader_.get(), buffer.data(), bytes) != REDIS_OK) throw std::bad_alloc();
   return bytes > 0;
 }
@@ -144,8 +142,8 @@ std::optional<ServerReply> Connection::received_reply() {
 ServerReply Connection::next_reply() {
   while (true) {
     if (auto reply = received_reply()) return std::move(*reply);
-    if (!unsent_.empty()) unsent_.erase(0, channel_->send(unsent_));
-    channel_->wait(!unsent_.empty());
+    if (!unsent_.empty()) unsent_.erase(0, channel_.send(unsent_));
+    channel_.wait(!unsent_.empty());
     receive();
   }
 }
@@ -157,4 +155,4 @@ RunError Connection::refused(std::string_view command, std::string_view reply) c
                   reply.starts_with("NOPERM") ? "; add it to the user's ACL on every node" : "");
 }
 
-}  // namespace skewbench::live
+}  // namespace skewbench

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <skewbench/harness/live/fleet.h>
-#include <skewbench/harness/live/spawned_servers.h>
+#include <skewbench/harness/live/spawned/spawned_servers.h>
 #include <skewbench/strategies/layout.h>
 
 #include <string>
@@ -21,14 +21,13 @@ class SpawnedCluster {
   /// With `--cluster create`, if that can give such a cluster; otherwise with the layout's slots.
   void form(const Layout& layout);
 
-  /// Lets the newcomers of `next` join, without slots. Returns `next` in the order that the tool
-  /// will take, which follows random ids, with the nodes that are leaving at weight 0.
-  Cluster admit(const Cluster& next);
-  /// Runs `--cluster rebalance` towards what admit() returned.
-  void rebalance(const Cluster& admitted);
+  /// Runs `--cluster rebalance` towards `next`. Returns that in the order that the tool took, which
+  /// follows random ids, with the nodes that are leaving at weight 0.
+  Cluster resize(const Cluster& next);
 
  private:
-  std::string run_tool(Words arguments);
+  void admit(const Cluster& next);
+  std::string run_tool(ServerCommand arguments);
   void dismiss_drained();
   void introduce(const std::vector<SiteId>& newcomers);
   void await_agreement(const std::vector<SiteId>& newcomers);

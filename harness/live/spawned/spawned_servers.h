@@ -1,15 +1,13 @@
 #pragma once
 
-#include <skewbench/harness/live/address.h>
-#include <skewbench/harness/live/process.h>
+#include <skewbench/harness/client/access.h>
+#include <skewbench/harness/live/spawned/process.h>
 
 #include <memory>
 #include <string>
 #include <vector>
 
 namespace skewbench::live {
-
-inline constexpr std::size_t kMaxServers = 256;
 
 /// Throwaway servers that listen on loopback only, save nothing, and end with this object.
 class SpawnedServers {

@@ -1,11 +1,14 @@
 #include <skewbench/core/error.h>
-#include <skewbench/harness/live/interrupts.h>
+#include <skewbench/harness/client/waiting.h>
+
+#include <poll.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cstdio>
 #include <thread>
 
-namespace skewbench::live {
+namespace skewbench {
 namespace {
 
 std::atomic<int> caught_signal = 0;
@@ -46,4 +49,12 @@ void nap(Seconds length) {
   throw_if_interrupted();
 }
 
-}  // namespace skewbench::live
+void wait_for_enter(Seconds longest) {
+  pollfd keyboard{.fd = tcgetpgrp(STDIN_FILENO) == getpgrp() ? STDIN_FILENO : -1, .events = POLLIN};
+  for (const auto end = time_after(longest); SteadyClock::now() < end; nap()) {
+    std::array<char, 256> line{};
+    if (poll(&keyboard, 1, 40) > 0 && read(STDIN_FILENO, line.data(), line.size()) >= 0) return;
+  }
+}
+
+}  // namespace skewbench

@@ -1,5 +1,5 @@
-#include <skewbench/harness/live/interrupts.h>
-#include <skewbench/harness/live/spawned_servers.h>
+#include <skewbench/harness/client/waiting.h>
+#include <skewbench/harness/live/spawned/spawned_servers.h>
 
 #include <random>
 
@@ -23,7 +23,7 @@ std::uint16_t random_server_port() {
 /// Goes by the log and not by connecting, because whoever answers on the port may be a stranger.
 bool becomes_ready(Process& server) {
   constexpr Seconds kLongestStart{20};
-  const auto deadline = after(kLongestStart);
+  const auto deadline = time_after(kLongestStart);
   while (server.output().find("eady to accept connections") == std::string::npos) {
     if (server.has_ended() || SteadyClock::now() > deadline) return false;
     nap(Seconds(0.002));

@@ -1,12 +1,22 @@
 #pragma once
 
+// Time, and waits that a signal can end.
+
 #include <skewbench/core/held_signals.h>
-#include <skewbench/harness/live/clock.h>
 
 #include <array>
+#include <chrono>
 #include <csignal>
 
-namespace skewbench::live {
+namespace skewbench {
+
+using SteadyClock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+inline SteadyClock::time_point time_after(Seconds wait,
+                                          SteadyClock::time_point start = SteadyClock::now()) {
+  return start + std::chrono::duration_cast<SteadyClock::duration>(wait);
+}
 
 /// While it lives, Ctrl-C, SIGTERM and SIGHUP only make throw_if_interrupted() throw, so that
 /// destructors can clean up. When it goes, a signal that came ends the program after all.
@@ -38,4 +48,7 @@ void throw_if_interrupted();
 /// Sleeps for a short while, between two looks at something that is awaited.
 void nap(Seconds length = Seconds(0.01));
 
-}  // namespace skewbench::live
+/// Until the time is up, or Enter is pressed on a terminal.
+void wait_for_enter(Seconds longest);
+
+}  // namespace skewbench

@@ -1,7 +1,7 @@
 #include <skewbench/core/temporary_file.h>
 #include <skewbench/core/text.h>
-#include <skewbench/harness/live/passwords.h>
-#include <skewbench/harness/live/process.h>
+#include <skewbench/harness/client/access.h>
+#include <skewbench/harness/live/spawned/process.h>
 
 #include <fcntl.h>
 #include <sys/prctl.h>

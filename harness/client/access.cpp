@@ -1,13 +1,16 @@
+#include <skewbench/core/byte_source.h>
 #include <skewbench/core/error.h>
+#include <skewbench/core/file_kind.h>
 #include <skewbench/core/numbers.h>
-#include <skewbench/harness/live/address.h>
+#include <skewbench/harness/client/access.h>
 
 #include <arpa/inet.h>
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 
-namespace skewbench::live {
+namespace skewbench {
 
 namespace {
 
@@ -17,6 +20,28 @@ bool is_host(std::string_view text) {
   return !text.empty() && text[0] != '-' && std::ranges::all_of(text, [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_';
   });
+}
+
+/// Messages leave out the path, in case the password itself was given in its place.
+std::string password_in_file(const std::string& path) {
+  constexpr std::size_t kLongestPassword = 4096;
+  std::string text(kLongestPassword + 1, '\0');
+  reading("--password-file", [&] {
+    FileSource file(path);
+    std::size_t size = 0;
+    while (size < text.size() && text.find('\n') == std::string::npos) {
+      const std::size_t more = file.read(std::span(text).subspan(size));
+      if (more == 0) break;
+      size += more;
+    }
+    text = std::string(without_byte_order_mark({text.data(), size}));
+  });
+  text.resize(std::min(text.size(), text.find_first_of("\r\n")));
+  if (text.empty() || text.size() > kLongestPassword) {
+    throw RunError("--password-file: its first line must be the password, of 1 to {} bytes",
+                   kLongestPassword);
+  }
+  return text;
 }
 
 }  // namespace
@@ -45,4 +70,13 @@ Address parse_address(std::string_view text, std::string_view asked_host) {
   return {std::string(host), static_cast<std::uint16_t>(port)};
 }
 
-}  // namespace skewbench::live
+std::optional<std::string> find_password(const std::optional<std::string>& file) {
+  if (file) return password_in_file(*file);
+  for (const char* variable : kPasswordVariables) {
+    const char* const value = std::getenv(variable);
+    if (value != nullptr && *value != '\0') return value;
+  }
+  return std::nullopt;
+}
+
+}  // namespace skewbench
