@@ -16,6 +16,8 @@ struct ClusterFile {
   std::optional<std::uint32_t> copies = 1;
   std::vector<std::string> notes;
   std::string topic;  ///< If the file is from Kafka.
+  /// Its brokers by partition, in Kafka's order of preference; none while one is being reassigned.
+  std::vector<std::vector<std::uint64_t>> replica_lists;
 };
 
 /// A line that is not blank, cut at spaces and tabs.

@@ -40,7 +40,7 @@ void run_plan(Call& call) {
       job.emit != Emit::kWeights) {
     study.strategies = {{call.catalogs.strategies.choose("slots")}};
   }
-  if (study.cluster) job.topic = study.cluster->topic;
+  job.file = study.cluster;
   job.scenario = scenarios_of(std::move(study), call).at(0);
   if (job.scenario.course->stages[0].dealt_partitions() == 0) {
     arguments.refuse({"max-moves", "stored-target"},

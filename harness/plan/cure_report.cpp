@@ -1,5 +1,6 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/core/text.h>
+#include <skewbench/harness/findings/words.h>
 #include <skewbench/harness/plan/cure_report.h>
 #include <skewbench/harness/report/grid.h>
 #include <skewbench/strategies/systems/slots.h>
@@ -7,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <tuple>
 
 namespace skewbench {
@@ -14,10 +16,6 @@ namespace {
 
 constexpr std::size_t kRoutesShown = 12;
 constexpr std::size_t kItemsShown = 5;
-
-std::string count_of_noun(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
-}
 
 std::string first_few(std::vector<std::string> items, std::string_view separator) {
   const std::size_t count = items.size();
@@ -28,7 +26,7 @@ std::string first_few(std::vector<std::string> items, std::string_view separator
 
 std::string small_sample_remark(double each) {
   return fmt::format("The input has only {} a node, so chance shifts each load by about {}",
-                     count_of_noun(std::llround(each), "request"),
+                     findings::counted(each, "request"),
                      percent(1 / std::sqrt(std::max(each, 1.0))));
 }
 
@@ -42,11 +40,11 @@ class CureWording {
         words_(stage_.strategy->system) {}
 
   std::string size(std::uint64_t amount) const {
-    if (plan_.unit == SizeUnit::kPartitions) return count_of_noun(amount, words_.partition);
+    if (plan_.unit == SizeUnit::kPartitions) return findings::counted(amount, words_.partition);
     if (plan_.unit == SizeUnit::kBytes) {
       return readable_bytes(counted_.scaled({.stored_bytes = amount}, Measure::kStored));
     }
-    return count_of_noun(std::llround(counted_.scaled({.keys = amount}, Measure::kKeys)), "key");
+    return findings::counted(counted_.scaled({.keys = amount}, Measure::kKeys), "key");
   }
 
   std::string headline() const {
@@ -62,11 +60,11 @@ class CureWording {
     std::vector<std::string> deeds;
     if (copies > 0) {
       deeds.push_back(fmt::format(
-          "moves {} ({}{} of all)", count_of_noun(copies, moved_noun()),
+          "moves {} ({}{} of all)", findings::counted(copies, moved_noun()),
           plan_.unit == SizeUnit::kPartitions ? "" : size(plan_.moved_size) + ", ",
           percent(static_cast<double>(plan_.moved_size) / static_cast<double>(plan_.total_size))));
     }
-    if (leaders > 0) deeds.push_back("changes " + count_of_noun(leaders, "leader"));
+    if (leaders > 0) deeds.push_back("changes " + findings::counted(leaders, "leader"));
     return fmt::format(
         "The plan {}. It takes the busiest {} from {:.3f}x its share of the {} ({}) to {:.3f}x.",
         joined(deeds, " and "), words_.node, cure_.now.peak, noun, short_name(cure_.now.busiest),
@@ -82,16 +80,16 @@ class CureWording {
         return floor();
       case Obstacle::kMaxMoves:
         return floor() +
-               fmt::format("--max-moves {} stands in the way of {:.3g}: more moves would reach it.",
+               fmt::format("--max-moves {} stands in the way of {:.4g}: more moves would reach it.",
                            *cure_.goal.max_moves, std::max(target, plan_.floor));
       case Obstacle::kStored:
         return floor() + fmt::format(
-                             "--stored-target {} stands in the way of {:.3g}: with more room for "
+                             "--stored-target {} stands in the way of {:.4g}: with more room for "
                              "data it would be reached.",
                              cure_.goal.stored_target, std::max(target, plan_.floor));
       case Obstacle::kNoOrder:
         return floor() + fmt::format(
-                             "To reach {:.3g}, full {}s would have to trade {}s, and no order was "
+                             "To reach {:.4g}, full {}s would have to trade {}s, and no order was "
                              "found that overfills none. Raise --stored-target, or add a {}.",
                              std::max(target, plan_.floor), words_.node, words_.partition,
                              words_.node);
@@ -147,7 +145,7 @@ class CureWording {
       return fmt::format(
           "Full {}s must trade. So that none is overfilled, {} twice, through a third {}; the "
           "data moved includes that.",
-          words_.node, count_of_noun(twice, moved_noun()) + (twice == 1 ? " moves" : " move"),
+          words_.node, findings::counted(twice, moved_noun()) + (twice == 1 ? " moves" : " move"),
           words_.node);
     }
     if (cure_.moving != Moving::kAtOnce || plan_.moved_size == 0) return "";
@@ -177,6 +175,17 @@ class CureWording {
                       (cure_.nodes[node].health == Health::kDown ? " (down)" : ""));
     }
     return names.empty() ? "" : fmt::format("It empties {}.", first_few(names, ", "));
+  }
+
+  std::string zones() const {
+    std::set<std::string_view> left;
+    for (NodeId node = 0; node < cure_.nodes.size(); ++node) {
+      if (cure_.nodes.serves(node)) left.insert(cure_.nodes[node].zone);
+    }
+    if (left.size() >= std::min(cure_.before.width, cure_.nodes.zones().size())) return "";
+    return fmt::format("Afterwards only {} left for {} copies, so copies share a zone.",
+                       findings::counted(left.size(), "zone") + (left.size() == 1 ? " is" : " are"),
+                       cure_.before.width);
   }
 
   std::string sharing() const {
@@ -256,15 +265,11 @@ std::string around_table(const Remarks& remarks, const std::string& table) {
 
 Remarks remarks_on(const Cure& cure, const Appraisal& appraisal, const Result& counted) {
   const CureWording wording(cure, counted);
-  Remarks remarks{wording.headline(),
-                  wording.obstacle(),
-                  wording.sharing(),
-                  wording.emptied(),
-                  wording.bound(),
-                  wording.looser(appraisal),
-                  wording.stock(appraisal.stock),
-                  wording.storage(),
-                  wording.on_the_way()};
+  Remarks remarks{wording.headline(),        wording.obstacle(),
+                  wording.sharing(),         wording.emptied(),
+                  wording.zones(),           wording.bound(),
+                  wording.looser(appraisal), wording.stock(appraisal.stock),
+                  wording.storage(),         wording.on_the_way()};
   if (const auto& holdout = appraisal.holdout; holdout && !cure.plan.moves.empty()) {
     const bool is_no_gain =
         holdout->planned >= holdout->unplanned && counted.course().stages.size() == 1;

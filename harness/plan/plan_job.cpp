@@ -1,4 +1,5 @@
 #include <skewbench/harness/engine/source_run.h>
+#include <skewbench/harness/findings/words.h>
 #include <skewbench/harness/plan/cure_report.h>
 #include <skewbench/harness/plan/plan_job.h>
 #include <skewbench/harness/plan/reassignment.h>
@@ -10,23 +11,43 @@
 namespace skewbench {
 namespace {
 
-void check_emit(const PlanJob& job) {
-  const Stage& stage = job.scenario.course->stages[0];
-  const bool has_partitions = stage.dealt_partitions() > 0;
-  if (job.emit == Emit::kWeights && has_partitions) {
-    throw UsageError("--emit weights is for a ring; here there are {}s to move",
-                     stage.strategy->system.partition);
-  }
-  if (job.emit == Emit::kKafka && job.topic.empty()) {
+void check_topic(const std::optional<ClusterFile>& file, const Stage& stage) {
+  if (!file || file->topic.empty())
     throw UsageError("--emit kafka needs the output of `kafka-topics --describe` as --cluster");
-  }
-  if (job.emit == Emit::kKafka) {
-    const auto dumped =
-        has_partitions ? dumped_assignment(*stage.cluster, stage.partitions) : std::nullopt;
-    if (dumped && dumped->width == stage.copies) return;
+  const auto dumped = stage.dealt_partitions() > 0
+                          ? dumped_assignment(*stage.cluster, stage.partitions)
+                          : std::nullopt;
+  if (!dumped || dumped->width != stage.copies) {
     throw UsageError(
         "--emit kafka starts from the topic as it is; drop --strategy, --partitions and --copies");
   }
+  for (PartitionId partition = 0; partition < file->replica_lists.size(); ++partition) {
+    if (!file->replica_lists[partition].empty()) continue;
+    throw UsageError(
+        "--emit kafka: partition {} is still being reassigned; describe the topic again when that "
+        "is done",
+        partition);
+  }
+}
+
+/// The partitions that no move touches, and whose leader is not the one that Kafka prefers.
+std::size_t count_stand_ins(const ClusterFile& file, const Cure& cure) {
+  std::size_t count = 0;
+  for (PartitionId partition = 0; partition < cure.before.size(); ++partition) {
+    const auto held = cure.before[partition];
+    count += std::ranges::equal(held, cure.plan.after[partition]) &&
+             cure.nodes[held[0]].name != std::to_string(file.replica_lists[partition][0]);
+  }
+  return count;
+}
+
+void check_emit(const PlanJob& job) {
+  const Stage& stage = job.scenario.course->stages[0];
+  if (job.emit == Emit::kWeights && stage.dealt_partitions() > 0) {
+    throw UsageError("--emit weights is for a ring; here there are {}s to move",
+                     stage.strategy->system.partition);
+  }
+  if (job.emit == Emit::kKafka) return check_topic(job.file, stage);
   if (job.emit == Emit::kWeights || !job.emit) return;
   if (!is_redis_cluster(*stage.strategy.info)) {
     throw UsageError("--emit {} moves slots, and needs the output of CLUSTER NODES as --cluster",
@@ -119,13 +140,18 @@ class PlanRun {
           job_.emit == Emit::kRedis ? SlotServer::kRedis : SlotServer::kValkey;
       return output(slot_script(server, cure.nodes, cure.before, cure.plan.moves), remarks);
     }
+    if (const std::size_t stand_ins = count_stand_ins(*job_.file, cure); stand_ins > 0) {
+      remarks.push_back(
+          fmt::format("The file also makes today's leader the preferred one of {}, which Kafka "
+                      "would otherwise hand back.",
+                      findings::counted(stand_ins, "partition")));
+    }
     if (!cure.plan.moves.empty()) {
       remarks.emplace_back(
           "After kafka-reassign-partitions has finished, give the same file to "
           "kafka-leader-election --election-type preferred. `jq .undo` prints the way back.");
     }
-    return output(kafka_reassignment(job_.topic, cure.nodes, cure.before, cure.plan.after),
-                  remarks);
+    return output(kafka_reassignment(*job_.file, cure.nodes, cure.plan.after), remarks);
   }
 
   PlanOutput tune() {
@@ -138,6 +164,8 @@ class PlanRun {
       throw UsageError(
           "the input has no requests; say what to tune for with --by keys or --by stored");
     }
+    if (amount_of(counted_.step().offered, counted_.by) == 0)
+      throw UsageError("the input has no {} to tune weights for", info_of(counted_.by).noun);
     const Stage& last = job_.scenario.course->stages.back();
     const bool declines =
         counted_.evenness().peak_load > job_.goal.target && is_too_small_to_plan(counted_, nullptr);

@@ -3,6 +3,7 @@
 #include <skewbench/harness/engine/scenario.h>
 #include <skewbench/harness/report/table_writer.h>
 #include <skewbench/model/planning/planner.h>
+#include <skewbench/strategies/cluster_file.h>
 
 #include <array>
 #include <optional>
@@ -19,7 +20,7 @@ struct PlanJob {
   PlanGoal goal;
   std::optional<Emit> emit;  ///< In place of `format`.
   Format format = Format::kText;
-  std::string topic;  ///< If the cluster is from Kafka.
+  std::optional<ClusterFile> file;  ///< That the cluster is from.
 };
 
 struct PlanOutput {

@@ -20,23 +20,28 @@ std::int32_t broker_id_of(const std::string& name) {
 
 }  // namespace
 
-std::string kafka_reassignment(std::string_view topic, const Cluster& brokers,
-                               const Assignment& before, const Assignment& after) {
+std::string kafka_reassignment(const ClusterFile& file, const Cluster& brokers,
+                               const Assignment& after) {
   // A line for each partition, so that people can read and compare them.
-  const auto rows = [&](const Assignment& wanted) {
-    std::vector<std::string> lines;
-    for (PartitionId partition = 0; partition < before.size(); ++partition) {
-      if (std::ranges::equal(before[partition], after[partition])) continue;
-      nlohmann::ordered_json row{{"topic", topic}, {"partition", partition}};
-      for (const NodeId node : wanted[partition])
-        row["replicas"].push_back(broker_id_of(brokers[node].name));
-      lines.push_back("\n  " + row.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace));
-    }
-    return joined(lines, ",");
+  const auto line = [&](PartitionId partition, const std::vector<std::uint64_t>& replicas) {
+    const nlohmann::ordered_json row{
+        {"topic", file.topic}, {"partition", partition}, {"replicas", replicas}};
+    return "\n  " + row.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
   };
+  std::vector<std::string> lines;
+  std::vector<std::string> undo;
+  for (PartitionId partition = 0; partition < after.size(); ++partition) {
+    const std::vector<std::uint64_t>& listed = file.replica_lists[partition];
+    std::vector<std::uint64_t> wanted;
+    for (const NodeId node : after[partition]) wanted.push_back(broker_id_of(brokers[node].name));
+    // Kafka hands a partition back to the first of its list, whoever leads it today.
+    if (wanted[0] == listed[0] && std::ranges::is_permutation(wanted, listed)) continue;
+    lines.push_back(line(partition, wanted));
+    undo.push_back(line(partition, listed));
+  }
   return fmt::format(
       "{{\"version\":1,\"partitions\":[{}\n],\"undo\":{{\"version\":1,\"partitions\":[{}\n]}}}}\n",
-      rows(after), rows(before));
+      joined(lines, ","), joined(undo, ","));
 }
 
 }  // namespace skewbench

@@ -1,16 +1,16 @@
 #pragma once
 
 #include <skewbench/model/assignment.h>
+#include <skewbench/strategies/cluster_file.h>
 
 #include <string>
-#include <string_view>
 
 namespace skewbench {
 
-/// The JSON that `kafka-reassign-partitions` takes, for the partitions that differ. Under `undo`,
-/// which the tool ignores, is the one that leads back. Throws UsageError for a broker without an
-/// id.
-std::string kafka_reassignment(std::string_view topic, const Cluster& brokers,
-                               const Assignment& before, const Assignment& after);
+/// The JSON that `kafka-reassign-partitions` takes, for each partition of the file's topic whose
+/// brokers or preferred leader are not those of `after`. Under `undo`, which the tool ignores, is
+/// the one that leads back. Throws UsageError for a broker without an id.
+std::string kafka_reassignment(const ClusterFile& file, const Cluster& brokers,
+                               const Assignment& after);
 
 }  // namespace skewbench

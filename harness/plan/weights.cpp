@@ -29,9 +29,9 @@ class WeightTuner {
     const double floor = std::max(1.0, hottest / total_ / std::ranges::max(cluster.fair_shares()));
     target_ = std::max(target_, floor);
 
-    Trial best = counted(Layout(stage_, &start_));
+    Weighting best = counted(Layout(stage_, &start_));
     if (best.excess > 0 && floor < kWorthwhile * best.peak()) {
-      Trial tuned = search(finely_weighted());
+      Weighting tuned = search(finely_weighted());
       if (tuned.peak() < kWorthwhile * best.peak() || tuned.excess == 0) best = std::move(tuned);
     }
     return {best.layout.cluster(), counted(start_).peak(), best.peak(), floor,
@@ -39,7 +39,7 @@ class WeightTuner {
   }
 
  private:
-  struct Trial {
+  struct Weighting {
     Layout layout;
     std::vector<double> loads;
     double excess = 0;
@@ -47,7 +47,7 @@ class WeightTuner {
     double peak() const { return std::ranges::max(loads); }
   };
 
-  Trial counted(Layout layout) const {
+  Weighting counted(Layout layout) const {
     std::vector<NodeId> owners(hashes_.size());
     layout.locate(hashes_, owners);
     std::vector<double> loads(layout.cluster().size());
@@ -95,8 +95,8 @@ class WeightTuner {
   }
 
   /// Each trial nudges a few nodes or many towards their share, and is kept if that helps.
-  Trial search(const Layout& first) const {
-    Trial best = counted(first);
+  Weighting search(const Layout& first) const {
+    Weighting best = counted(first);
     RandomStream random(1, "weights");
     const double trials = std::clamp(
         kTableBytesToBuild / static_cast<double>(first.table_bytes() + 1), 20.0, kMostWeightTrials);
@@ -116,7 +116,7 @@ class WeightTuner {
       if (nodes == best.layout.cluster().nodes()) continue;
       const std::optional<Layout> layout = weighted(std::move(nodes));
       if (!layout) continue;
-      if (Trial next = counted(*layout); next.excess < best.excess) best = std::move(next);
+      if (Weighting next = counted(*layout); next.excess < best.excess) best = std::move(next);
     }
     return best;
   }

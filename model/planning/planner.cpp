@@ -25,13 +25,22 @@ struct Targets {
   std::size_t moves = SIZE_MAX;
 };
 
+/// A zone whose nodes are all down can take no copy, so it must not count as one.
+ZoneRule rule_among_serving(const Cluster& cluster, std::size_t copies) {
+  std::vector<Node> nodes = cluster.nodes();
+  for (Node& node : nodes) {
+    if (node.health != Health::kUp) node.weight = 0;
+  }
+  return {Cluster(std::move(nodes)), copies};
+}
+
 class Planner {
  public:
   explicit Planner(const PlanProblem& problem)
       : problem_(problem),
         packing_{.home = problem.assignment,
                  .kept = problem.assignment,
-                 .rule = ZoneRule(problem.cluster, problem.assignment.width),
+                 .rule = rule_among_serving(problem.cluster, problem.assignment.width),
                  .moving = problem.moving,
                  .limits = std::vector<Amount>(problem.cluster.size())} {
     plan_.unit = size_unit_of(problem.loads);
@@ -61,12 +70,14 @@ class Planner {
       if (is_short(cheaper, targets) && cheaper->price <= best_.price) best_ = *std::move(cheaper);
     }
 
+    // The search may also have shuffled the other copies of a partition, which no move does.
+    plan_.after = problem_.assignment;
     for (const Move& move : best_.moves) {
+      apply_move(move, problem_.cluster, plan_.after);
       if (move.kind == Move::Kind::kLeader) continue;
       plan_.moved_size += size_in(plan_.unit, problem_.loads[move.partition]);
     }
     plan_.moves = std::move(best_.moves);
-    plan_.after = std::move(best_.after);
     plan_.lower_bound = static_cast<std::uint64_t>(bound);
     plan_.limit = targets.work;
     plan_.stored_limit = targets.size;

@@ -51,7 +51,7 @@ class Scheduler {
   }
 
  private:
-  struct NodeState {
+  struct Holder {
     Amount sum;
     Amount usual;        // Its limits, or what it began with.
     double ceiling = 0;  // The size that it never exceeds.
@@ -69,7 +69,7 @@ class Scheduler {
   double share_of(NodeId node) const { return static_cast<double>(packing_.shares[node]); }
 
   bool may_leave(const Trip& trip) const {
-    const NodeState& source = nodes_[trip.move.from];
+    const Holder& source = nodes_[trip.move.from];
     return packing_.moving != Moving::kNeverEmptying || source.copies > 1 || source.ends_empty;
   }
 
@@ -88,7 +88,7 @@ class Scheduler {
 
   bool make_each(bool minds_work) {
     return std::erase_if(waiting_, [&](const Trip& trip) {
-             const NodeState& target = nodes_[trip.move.to];
+             const Holder& target = nodes_[trip.move.to];
              const Amount room{minds_work ? target.usual.work : kBoundless, target.usual.size};
              if (!(target.sum + trip.amount).fits_in(room) || !may_leave(trip)) return false;
              make(trip, trip.move.to);
@@ -98,7 +98,7 @@ class Scheduler {
 
   bool make_least_filling() {
     const auto filling = [&](const Trip& trip) {
-      const NodeState& target = nodes_[trip.move.to];
+      const Holder& target = nodes_[trip.move.to];
       return may_leave(trip) ? (target.sum.size + trip.amount.size) / target.ceiling : kBoundless;
     };
     const auto least = std::ranges::min_element(waiting_, {}, filling);
@@ -154,7 +154,7 @@ class Scheduler {
   }
 
   const Packing& packing_;
-  std::vector<NodeState> nodes_;
+  std::vector<Holder> nodes_;
   double fullest_ = 0;  // The most that a node began with, for its share.
   std::vector<Trip> waiting_;
   Schedule made_;

@@ -46,7 +46,7 @@ class Shedder {
   }
 
  private:
-  struct NodeState {
+  struct Burden {
     Amount excess;        // With its heavy copies and all its light ones.
     double shedding = 0;  // The estimated price of that.
     std::optional<std::vector<CopyId>> cover;
@@ -136,7 +136,7 @@ class Shedder {
       if (packed.places[copy] == kNoNode && packing_.must_leave(copy)) loose.push_back(copy);
     }
     for (const NodeId node : packing_.open) {
-      NodeState& state = nodes_[node];
+      Burden& state = nodes_[node];
       if (!state.cover) state.cover = shelves_[node].cover(state.excess).copies;
       rooms[node] = Amount{} - state.excess;
       for (const CopyId copy : *state.cover) {
@@ -196,7 +196,7 @@ class Shedder {
   const Packing& packing_;
   std::vector<Shelf> shelves_;  // The light copies.
   Assignment settled_;          // Light copies at home, and heavy ones where they are to be.
-  std::vector<NodeState> nodes_;
+  std::vector<Burden> nodes_;
   std::vector<CopyId> heavy_;
   double overflow_rate_ = 0;
   Effort effort_{kShedderSteps};

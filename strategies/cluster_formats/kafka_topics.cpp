@@ -237,6 +237,9 @@ ClusterFile read_kafka_topics(const ClusterText& file, const Params& params) {
     nodes.push_back(std::move(broker));
   }
   ClusterFile result{Cluster(std::move(nodes)), "kafka", copies, {}, topic.name};
+  for (const KafkaPartition& partition : topic.partitions)
+    result.replica_lists.push_back(partition.adding.empty() ? partition.replicas
+                                                            : std::vector<BrokerId>());
   for (const auto& [remark, items] : remarks)
     result.notes.push_back(fmt::format("{}: {}", remark, some_names(items)));
   return result;

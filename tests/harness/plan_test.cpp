@@ -164,6 +164,40 @@ TEST_CASE("Kafka's JSON leads to the plan's replicas, and its undo leads back", 
   CHECK_THAT(shell.run(plan + " --resize +1,remove=1").err, ContainsSubstring("add=ID"));
 }
 
+TEST_CASE("Kafka's JSON keeps a leader that is not the preferred one, and undo restores the list",
+          "[plan]") {
+  const Shell shell;
+  const std::string topic =
+      "Topic: t\tPartitionCount: 2\tReplicationFactor: 2\n"
+      "\tTopic: t\tPartition: 0\tLeader: 1\tReplicas: 1,2\tIsr: 1,2\n"
+      "\tTopic: t\tPartition: 1\tLeader: 2\tReplicas: 1,2\tIsr: 1,2";
+  shell.write("topic.txt", topic + "\n");
+  shell.write("stats.csv", "partition,requests\n0,50000\n1,50000\n");
+  const std::string plan = "skewbench plan --cluster topic.txt --stats stats.csv --emit kafka";
+  const Outcome outcome = shell.run(plan + " | tr -d ' \\n'");
+  CHECK(outcome.out ==
+        R"({"version":1,"partitions":[{"topic":"t","partition":1,"replicas":[2,1]}],)"
+        R"("undo":{"version":1,"partitions":[{"topic":"t","partition":1,"replicas":[1,2]}]}})");
+  CHECK_THAT(outcome.err, ContainsSubstring("the preferred one of 1 partition,"));
+
+  shell.write("topic.txt", topic + "\tAdding Replicas: 1\n");
+  CHECK_THAT(shell.run(plan).err, ContainsSubstring("partition 1 is still being reassigned"));
+}
+
+TEST_CASE("the copies on a rack that is down go to the racks that are left", "[plan]") {
+  const Shell shell;
+  shell.write("topic.txt",
+              "Topic: t\tPartitionCount: 2\tReplicationFactor: 2\n"
+              "\tTopic: t\tPartition: 0\tLeader: 2\tReplicas: 1,2\tIsr: 2\n"
+              "\tTopic: t\tPartition: 1\tLeader: 3\tReplicas: 3,1\tIsr: 3\n");
+  shell.write("racks.csv", "name,zone\n1,a\n2,b\n3,b\n");
+  shell.write("stats.csv", "partition,requests\n0,50000\n1,50000\n");
+  const Outcome outcome =
+      shell.run("skewbench plan --cluster topic.txt --cluster racks.csv --stats stats.csv");
+  CHECK(column(outcome.rows(), "from") == std::vector<std::string>{"1", "1"});
+  CHECK_THAT(outcome.err, ContainsSubstring("only 1 zone is left for 2 copies"));
+}
+
 TEST_CASE("tuned weights, read back, give the peak that was promised", "[plan]") {
   const Shell shell;
   const std::string input = "--workload zipf:alpha=0.8 --keys 2e4 --strategy " +
@@ -181,6 +215,13 @@ TEST_CASE("tuned weights, read back, give the peak that was promised", "[plan]")
   CHECK(peak("tuned.csv") <= 1.05);
   CHECK_THAT(plan.err, ContainsSubstring(fmt::format("to {:.3f}x", peak("tuned.csv"))) &&
                            ContainsSubstring("today's hot keys"));
+}
+
+TEST_CASE("weights are not tuned for a measure that is 0 throughout", "[plan]") {
+  const Shell shell;
+  shell.write("empty.csv", "key,size\na,0\nb,0\n");
+  CHECK_THAT(shell.run("skewbench plan --trace empty.csv --strategy ring --by bytes").err,
+             ContainsSubstring("no bytes of traffic to tune weights for"));
 }
 
 TEST_CASE("a master's name stays text in the script", "[plan]") {
