@@ -202,14 +202,14 @@ void run_advise(Call& call) {
 }  // namespace
 
 Command advise_command() {
-  using Kind = OptionInfo::Kind;
   std::vector<OptionGroup> options{
       {"Search",
-       {{"target", Kind::kOne, "LOAD", "the most peak load that any seed may have (default 1.25)"},
-        {"strategy", Kind::kList, "SPEC",
+       {{"target", OptionInfo::kOne, "LOAD",
+         "the most peak load that any seed may have (default 1.25)"},
+        {"strategy", OptionInfo::kList, "SPEC",
          "yours, then any others to consider; parameters left out are searched (default ring)"},
-        {"hash", Kind::kList, "NAME", "yours, then any others to consider (default xxh3)"},
-        {"mitigation", Kind::kList, "SPEC",
+        {"hash", OptionInfo::kList, "NAME", "yours, then any others to consider (default xxh3)"},
+        {"mitigation", OptionInfo::kList, "SPEC",
          "consider only these; parameters left out are searched (default: all that the system "
          "admits)"}}}};
   std::ranges::copy(situation_options(), std::back_inserter(options));

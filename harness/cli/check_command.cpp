@@ -1,6 +1,10 @@
 #include <skewbench/harness/cli/options.h>
+#include <skewbench/harness/cli/read_study.h>
 #include <skewbench/harness/contract/mitigation_contract.h>
 #include <skewbench/strategies/contract.h>
+
+#include <algorithm>
+#include <iterator>
 
 namespace skewbench {
 namespace {
@@ -11,27 +15,27 @@ void run_check(Call& call) {
   const std::uint64_t seed = arguments.count("seed", 1, 0, UINT64_MAX);
   const bool everything =
       !arguments.has("strategy") && !arguments.has("hash") && !arguments.has("mitigation");
-  const auto chosen = [&](std::string_view option, const auto& catalog) {
-    std::vector<decltype(catalog.choose(""))> choices;
-    const bool all = everything || arguments.all(option) == std::vector<std::string>{"all"};
-    for (const std::string& spec : all ? catalog.names() : arguments.all(option)) {
-      choices.push_back(
-          in_context(fmt::format("--{}", option), [&] { return catalog.choose(spec); }));
-    }
+  const auto chosen = [&](std::string_view option, const auto& choose, const auto& every) {
+    if (everything) return every();
+    decltype(every()) choices;
+    for (auto& candidate : read_candidates(arguments, option, choose, every))
+      choices.push_back(std::move(candidate.choice));
     return choices;
   };
-  const auto hashes = chosen("hash", catalogs.hashes);
-  const auto strategies = chosen("strategy", catalogs.strategies);
-  std::vector<MitigationStack> stacks;
-  for (const std::string& spec :
-       everything ? std::vector<std::string>{"all"} : arguments.all("mitigation")) {
-    in_context("--mitigation", [&] {
-      for (MitigationStack& stack :
-           spec == "all" ? all_mitigations(catalogs.mitigations)
-                         : std::vector{choose_mitigations(catalogs.mitigations, spec)})
-        stacks.push_back(std::move(stack));
+  const auto chosen_in = [&](std::string_view option, const auto& catalog) {
+    const auto choose = [&](const std::string& spec) { return catalog.choose(spec); };
+    return chosen(option, choose, [&] {
+      std::vector<decltype(choose(""))> all;
+      std::ranges::transform(catalog.names(), std::back_inserter(all), choose);
+      return all;
     });
-  }
+  };
+  const auto hashes = chosen_in("hash", catalogs.hashes);
+  const auto strategies = chosen_in("strategy", catalogs.strategies);
+  const auto stacks = chosen(
+      "mitigation",
+      [&](const auto& spec) { return choose_mitigations(catalogs.mitigations, spec); },
+      [&] { return all_mitigations(catalogs.mitigations); });
 
   Output out = Output::standard();
   TableWriter writer(out, read_format(arguments, out),

@@ -6,44 +6,16 @@
 #include <skewbench/harness/observe/observation.h>
 #include <skewbench/harness/report/grid.h>
 
-#include <algorithm>
-
 namespace skewbench {
 namespace {
-
-void save_observation(const observe::Observation& seen, const ResultsFolder& folder,
-                      const Call& call) {
-  std::vector<FolderTable> files{
-      {"nodes", [&](Output& out) { out.write(seen.node_list); }, ".txt"},
-      {"stats", [&](Output& out) { observe::write_slot_table(seen.by_slot, out); }}};
-  if (seen.trace) {
-    files.push_back({"trace", [&](Output& out) { seen.trace->copy_to(out); }, ".csv.zst"});
-  }
-  std::vector<std::string> notes = seen.notes;
-  if (!seen.unplaced_traffic.empty()) notes.push_back(seen.unplaced_traffic);
-  folder.write(files, {.command = call.command_line, .notes = notes});
-}
-
-/// The words that choose the first measure with any load: none if that is the default anyway, and
-/// nothing for a cluster that is idle and empty.
-std::optional<std::vector<std::string>> choose_loaded_measure(const observe::SlotTable& by_slot) {
-  bool is_default = true;
-  for (const char* measure : {"requests", "bytes", "keys"}) {  // Their columns have these names.
-    if (!by_slot.contains(measure)) continue;
-    if (std::ranges::max(by_slot.at(measure)) > 0) {
-      return is_default ? std::vector<std::string>() : std::vector<std::string>{"--by", measure};
-    }
-    is_default = false;
-  }
-  return std::nullopt;
-}
 
 /// The main job's report on the saved files, and the command that plans from them.
 void print_observed_verdict(const observe::Observation& seen, Call& call) {
   Output out = Output::standard();
-  const auto by = choose_loaded_measure(seen.by_slot);
+  const std::string by = seen.first_measure(/*loaded=*/true);
+  const bool is_default = by == seen.first_measure(/*loaded=*/false);
   const std::string traffic = seen.unplaced_traffic.empty() ? "" : wrapped(seen.unplaced_traffic);
-  if (!by) {
+  if (by.empty()) {
     out.write(traffic.empty()
                   ? "The cluster is idle and holds no keys, so there is no load to judge.\n"
                   : traffic);
@@ -53,11 +25,11 @@ void print_observed_verdict(const observe::Observation& seen, Call& call) {
   if (folder.string().starts_with('-')) folder = "." / folder;
   std::vector<std::string> inputs{"--cluster", folder / "nodes.txt", "--stats",
                                   folder / "stats.csv"};
-  inputs.insert(inputs.end(), by->begin(), by->end());
+  if (!is_default) inputs.insert(inputs.end(), {"--by", by});
 
   // The trace names the hot keys; a plan also needs to know of the keys that nobody asked for.
   std::vector<std::string> words = inputs;
-  if (seen.trace && by->empty()) {
+  if (seen.trace && is_default) {
     words = {"--cluster",      folder / "nodes.txt",
              "--trace",        folder / "trace.csv.zst",
              "--trace-format", "csv"};
@@ -93,8 +65,10 @@ void run_observe(Call& call) {
 
   const observe::Observation seen = observe::observe_cluster(
       addresses[0], access, length, with_capture, Progress({}, arguments.has("quiet")).resources());
-  save_observation(seen, *folder, call);
   call.notes.add(seen.notes);
+  Notes saved = call.notes;
+  if (!seen.unplaced_traffic.empty()) saved.add(seen.unplaced_traffic);
+  folder->write(seen.files(), {.command = call.command_line, .notes = saved.all()});
   print_observed_verdict(seen, call);
 }
 

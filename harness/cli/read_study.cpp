@@ -6,14 +6,32 @@
 #include <skewbench/harness/study/steps.h>
 
 #include <algorithm>
+#include <set>
 
 namespace skewbench {
 namespace {
 
-/// Each value that was given; none if the option was not.
+/// Each value of an axis, or else `fallback`. One that is given twice would only repeat its rows.
+template <class Parse>
+auto read_axis(const Arguments& arguments, std::string_view name, std::string_view fallback,
+               const Parse& parse) {
+  const auto identity = [](const auto& value) {
+    if constexpr (requires { value.spec(); }) {
+      return value.spec();
+    } else {
+      return value;
+    }
+  };
+  auto values = arguments.parse_all(name, fallback, parse);
+  std::set<decltype(identity(values[0]))> seen;
+  std::erase_if(values, [&](const auto& value) { return !seen.insert(identity(value)).second; });
+  return values;
+}
+
+/// The same, but none if the option was not given.
 template <class Parse>
 auto read_list(const Arguments& arguments, std::string_view name, const Parse& parse) {
-  return arguments.has(name) ? arguments.parse_all(name, "", parse)
+  return arguments.has(name) ? read_axis(arguments, name, "", parse)
                              : std::vector<decltype(parse(""))>();
 }
 
@@ -29,20 +47,6 @@ auto count_up_to(std::uint64_t max) {
 
 auto real_within(double min, double max) {
   return [=](const std::string& text) { return parse_real(text, min, max); };
-}
-
-/// `all` stands for each of `every()`.
-template <class Choose, class Every>
-auto read_candidates(const Arguments& arguments, std::string_view name, const Choose& choose,
-                     const Every& every) {
-  std::vector<Candidate<decltype(choose(""))>> candidates;
-  read_list(arguments, name, [&](const std::string& spec) {
-    for (auto& choice : spec == "all" ? every() : std::vector{choose(spec)}) {
-      candidates.push_back({std::move(choice), spec == "all"});
-    }
-    return true;
-  });
-  return candidates;
 }
 
 Source read_recorded_source(const Call& call) {
@@ -184,15 +188,15 @@ std::vector<Source> read_sources(const Call& call, const GeneratorOptions& defau
 
   const auto& catalog = call.catalogs.workloads;
   const auto generators =
-      arguments.parse_all("workload", catalog.entries()[0]->name,
-                          [&](const auto& spec) { return choose_mixture(catalog, spec); });
+      read_axis(arguments, "workload", catalog.entries()[0]->name,
+                [&](const auto& spec) { return choose_mixture(catalog, spec); });
   if (std::ranges::any_of(generators, &Mixture::has_writes))
     arguments.refuse({"writes"},
                      "and writes= in --workload both give the writes; drop one of them");
-  const auto all_keys = arguments.parse_all("keys", std::to_string(defaults.keys),
-                                            count_up_to<std::uint64_t>(kMaxKeys));
-  const auto all_requests = arguments.parse_all("requests", std::to_string(defaults.requests),
-                                                count_up_to<std::uint64_t>(kMaxGeneratedRequests));
+  const auto all_keys = read_axis(arguments, "keys", std::to_string(defaults.keys),
+                                  count_up_to<std::uint64_t>(kMaxKeys));
+  const auto all_requests = read_axis(arguments, "requests", std::to_string(defaults.requests),
+                                      count_up_to<std::uint64_t>(kMaxGeneratedRequests));
   check_scenario_limit(1.0 * generators.size() * all_keys.size() * all_requests.size());
   GeneratorOptions options{.seed = arguments.count("seed", 1, 0, UINT64_MAX),
                            .exact = arguments.has("exact")};

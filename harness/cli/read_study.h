@@ -3,6 +3,8 @@
 #include <skewbench/harness/cli/command.h>
 #include <skewbench/harness/study/study.h>
 
+#include <map>
+#include <string>
 #include <vector>
 
 // From the options of a call to the Study that they describe. Options that a command does not have
@@ -22,6 +24,25 @@ Study read_study(const Call& call, const StudyDefaults& defaults = {});
 /// A source for each combination of --workload, --keys and --requests; or the one --trace or
 /// --stats.
 std::vector<Source> read_sources(const Call& call, const GeneratorOptions& defaults = {});
+
+/// The option's choices, each once. `all` stands for each of `every()`, which are optional unless
+/// they are also named.
+template <class Choose, class Every>
+auto read_candidates(const Arguments& arguments, std::string_view name, const Choose& choose,
+                     const Every& every) {
+  std::vector<Candidate<decltype(choose(""))>> candidates;
+  if (!arguments.has(name)) return candidates;
+  std::map<std::string, std::size_t> places;
+  arguments.parse_all(name, "", [&](const std::string& spec) {
+    for (auto& choice : spec == "all" ? every() : std::vector{choose(spec)}) {
+      const auto [place, is_new] = places.emplace(choice.spec(), candidates.size());
+      if (is_new) candidates.push_back({std::move(choice), true});
+      candidates[place->second].is_optional &= spec == "all";
+    }
+    return true;
+  });
+  return candidates;
+}
 
 /// --cluster, if it was given.
 std::optional<ClusterFile> read_cluster(const Call& call);

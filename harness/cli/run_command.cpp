@@ -1,13 +1,12 @@
 #include <skewbench/harness/cli/options.h>
 #include <skewbench/harness/cli/read_study.h>
 #include <skewbench/harness/cli/remedy_commands.h>
-#include <skewbench/harness/engine/coverage.h>
 #include <skewbench/harness/engine/engine.h>
 #include <skewbench/harness/engine/timeline.h>
 #include <skewbench/harness/findings/words.h>
-#include <skewbench/harness/report/costs.h>
 #include <skewbench/harness/report/report.h>
 #include <skewbench/harness/report/requirement.h>
+#include <skewbench/harness/report/result_notes.h>
 #include <skewbench/harness/report/tables.h>
 
 #include <cmath>
@@ -94,100 +93,35 @@ void note_unseen_options(Call& call, const Needs& needs, Part part,
   for (const std::string_view unit : {"rate", "node-rate", "node-memory"}) {
     if (has_clock && (unit == "rate" || (unit == "node-rate" && replays))) continue;
     if (call.arguments.has(unit) && call.arguments.one("table").value_or("load") != "load" &&
-        !call.arguments.has("out")) {
+        !call.arguments.has("out") && !call.arguments.has("require")) {
       call.notes.add(fmt::format("--{} fills columns of --table load, which was not chosen", unit));
     }
   }
+  if (call.arguments.one("table") == "misses" && !call.arguments.has("node-cache"))
+    call.notes.add("--table misses has rows only with --node-cache");
   if (part.count > scenarios) {
     call.notes.add(fmt::format("--part: the sweep has only {}, so some parts are empty",
                                findings::counted(static_cast<double>(scenarios), "scenario")));
   }
 }
 
-void note_coverage(const Result& result, Notes& notes) {
-  const SystemRules& system = result.course().stages[0].strategy->system;
-  const auto& stats = result.scenario.source->stats;
-  std::vector<std::string> names;
-  for (const NodeId node : unobserved_nodes(result))
-    names.push_back(result.course().cluster()[node].name);
-  if (!names.empty()) {
-    notes.add(fmt::format(
-        "there {} for {} {}, so its load is unknown; the others are compared among themselves",
-        stats ? "are no statistics" : "is no capture", system.node, joined(names, ", ")));
-  }
-  if (result.unavailable_share(0) > 0) {
-    notes.add(fmt::format("{} of the load is for keys whose every copy is down",
-                          percent(result.unavailable_share(0))));
-  }
-  const PartitionId partitions = result.course().stages[0].dealt_partitions();
-  if (stats && names.empty() && stats->listed.size() < partitions) {
-    notes.add(fmt::format("--stats lists {} of the {} {}s; the others count as idle and empty",
-                          with_commas(stats->listed.size()), with_commas(partitions),
-                          system.partition));
-  }
-}
-
-/// What the trace's own times and clients decided.
-void note_offer(const Result& result, Call& call) {
-  const auto offer = result.costs().offer;
-  if (!offer) return;
-  const MitigationTraits traits = result.scenario.mitigation->traits();
-  if (offer->has_own_clients && traits.uses_clients) {
-    call.notes.add(
-        fmt::format("the requests come from the trace's own clients, of which it has {}; --clients "
-                    "N deals them out at random",
-                    with_commas(offer->clients)));
-  }
-  const bool has_clock = result.scenario.settings.latency || traits.clock != routing::Clock::kNone;
-  if (offer->recorded_rate && has_clock && !call.arguments.has("arrivals")) {
-    call.notes.add(
-        "the requests come at the trace's own times, scaled to the offered load; "
-        "--arrivals poisson evens them out");
-  }
-  if (!offer->recorded_rate && call.arguments.one("arrivals") == "recorded")
+/// Whether some options can be met is known only once the input has been read.
+void check_options_against(const Result& result, const TableInfo* table, Call& call) {
+  const Arguments& arguments = call.arguments;
+  const Scenario& scenario = result.scenario;
+  if (table != nullptr && table->needs.remedies && !result.remedies)
+    throw UsageError("--table remedies: the input must give some load, and that of every node");
+  if (result.totals().writes && arguments.has("writes"))
+    call.notes.add("--writes changes nothing: the trace records its own reads and writes");
+  if (const auto offer = result.costs().offer;
+      offer && !offer->recorded_rate && arguments.one("arrivals") == "recorded")
     throw UsageError("--arrivals recorded: the trace has no times, or only one");
-}
-
-void note_findings(std::span<const Result> results, const TableInfo* table, Call& call) {
-  Notes& notes = call.notes;
-  for (const Result& result : results) {
-    const WorkloadTotals& totals = result.totals();
-    notes.add(totals.notes);
-    notes.add(result.notes);
-    if (table != nullptr && table->needs.remedies && !result.remedies) {
-      throw UsageError("--table remedies: the input must give some load, and that of every node");
-    }
-    if (result.scenario.is_simulated && result.costs().hot_recall == 0.0) {
-      notes.add(
-          fmt::format("{} found no hot key in time: its first detection window may be longer "
-                      "than the run. Add --warmup or --requests, or set detect=oracle",
-                      result.scenario.mitigation->short_spec()));
-    }
-    if (totals.writes && call.arguments.has("writes")) {
-      notes.add("--writes changes nothing: the trace records its own reads and writes");
-    }
-    note_coverage(result, notes);
-    note_offer(result, call);
-    if (totals.has_order || !result.scenario.source->is_trace()) continue;
-    if (result.scenario.is_simulated) {
-      notes.add("the trace is a table of counts, with no order, so it was shuffled by the seed");
-    } else if (call.arguments.has("window") || (table != nullptr && table->needs.has_windows())) {
-      throw UsageError(
-          "the trace is a table of counts, with no order for a timeline or its --window");
-    }
-  }
-}
-
-void write_results(const ResultsFolder& folder, std::span<const Result> results, const Needs& needs,
-                   const RunRecord& record) {
-  std::vector<FolderTable> files;
-  for (const auto& table : result_tables().entries()) {
-    // An empty table would say that nothing helps.
-    if (table->needs.remedies && !needs.remedies) continue;
-    files.push_back({std::string(table->name),
-                     [=](Output& out) { write_table(*table, results, Format::kCsv, out); }});
-  }
-  folder.write(files, record);
+  const bool wants_order =
+      arguments.has("window") || (table != nullptr && table->needs.has_windows());
+  if (wants_order && scenario.source->is_trace() && !scenario.is_simulated &&
+      !result.totals().has_order)
+    throw UsageError(
+        "the trace is a table of counts, with no order for a timeline or its --window");
 }
 
 void note_idle_zones(const Study& study, Call& call) {
@@ -224,18 +158,15 @@ void run_sweep(Call& call) {
                (arguments.has("out") && sweep.size() <= kMostScenariosWithHeat);
   const std::optional<ResultsFolder> folder = read_results_folder(arguments);
   note_unseen_options(call, needs, part, sweep);
-  if (table && table->name == "misses" && !arguments.has("node-cache"))
-    call.notes.add("--table misses has rows only with --node-cache");
-  for (Scenario& scenario : scenarios) {
-    // A trace's warm-up is checked by replaying it.
-    scenario.is_simulated &= needs.shows_operations() || scenario.source->warmup > 0 ||
-                             scenario.mitigation->traits().state == DataPath::kMove;
-  }
+  spare_unseen_replays(scenarios, needs);
 
   const std::vector<Result> results =
       run_scenarios(scenarios, needs, Progress(resources, arguments.has("quiet")).resources(),
                     tries_remedies ? remedy_follow_up(call) : FollowUp());
-  note_findings(results, table.get(), call);
+  for (const Result& result : results) {
+    call.notes.add(notes_on(result, !arguments.has("arrivals")));
+    check_options_against(result, table.get(), call);
+  }
   needs.remedies &=
       std::ranges::all_of(results, [](const Result& any) { return any.remedies.has_value(); });
   if (const std::string note = start_up_note(results, needs.window_peak); !note.empty())
@@ -245,7 +176,7 @@ void run_sweep(Call& call) {
   }
 
   if (folder) {
-    write_results(*folder, results, needs,
+    folder->write(folder_tables(results, needs),
                   {call.command_line, sweep_digest(sweep, needs, results), sweep.size(), part,
                    call.notes.all()});
   }

@@ -177,6 +177,22 @@ class Observer {
 
 }  // namespace
 
+std::vector<FolderTable> Observation::files() const {
+  std::vector<FolderTable> files{
+      {"nodes", [this](Output& out) { out.write(node_list); }, ".txt"},
+      {"stats", [this](Output& out) { write_slot_table(by_slot, out); }}};
+  if (trace) files.push_back({"trace", [this](Output& out) { trace->copy_to(out); }, ".csv.zst"});
+  return files;
+}
+
+std::string Observation::first_measure(bool loaded) const {
+  for (const char* measure : {"requests", "bytes", "keys"}) {  // Their columns have these names.
+    if (by_slot.contains(measure) && (!loaded || std::ranges::max(by_slot.at(measure)) > 0))
+      return measure;
+  }
+  return "";
+}
+
 Observation observe_cluster(const Address& entry, const ServerAccess& access, Seconds length,
                             bool with_capture, const Resources& resources) {
   allow_many_connections();

@@ -3,6 +3,7 @@
 #include <skewbench/core/parallel.h>
 #include <skewbench/harness/observe/slot_table.h>
 #include <skewbench/harness/observe/trace_spool.h>
+#include <skewbench/harness/report/results_folder.h>
 
 #include <memory>
 #include <string>
@@ -18,6 +19,12 @@ struct Observation {
   std::vector<std::string> notes;
   /// If the masters ran commands, and nothing says on which slots: what is known of them.
   std::string unplaced_traffic;
+
+  /// For a results folder. They refer to this.
+  std::vector<FolderTable> files() const;
+  /// The first measure that it has figures of, or with `loaded` any load in. Empty if there is
+  /// none.
+  std::string first_measure(bool loaded) const;
 };
 
 /// Watches the cluster that `entry` is in, and only reads. Throws RunError if a master cannot be

@@ -173,7 +173,7 @@ std::string comparison_report(RunTables& run) {
   return wrapped_items({constants.begin(), constants.end()}) + "\n" +
          comparison_grid(run, cases, figures, with_costs) + "\n" +
          paragraphs(found, {"headline", "comparison", "cause", "latency"}) + "\n" +
-         wrapped(fmt::format("With {}", joined(where, ", "))) +
+         wrapped(where.empty() ? "In each" : "With " + joined(where, ", ")) +
          paragraphs(findings::scenario_findings(subject), {"headline", "cause", "measure"}, "  ") +
          "\n" + wrapped(comparison_legend(subject, figures)) +
          (terms.empty() ? "" : "\nTerms\n" + terms);

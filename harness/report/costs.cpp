@@ -86,32 +86,6 @@ const std::vector<CostInfo>& cost_table() {
   return costs;
 }
 
-std::string start_up_note(std::span<const Result> results, bool shows_windows) {
-  constexpr double kRaised = 1.03;
-  std::vector<std::string> names;
-  std::string example;
-  std::uint64_t warmup = 0;
-  for (const Result& result : results) {
-    const Costs costs = result.costs();
-    if (!costs.settled) continue;
-    const double peak = result.evenness(0, Measure::kRequests).peak_load;
-    const bool raises_peak = peak > kRaised * costs.settled->peak_load;
-    if (!raises_peak && !shows_windows && !costs.p99) continue;
-    const std::string name = result.scenario.mitigation->short_spec();
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
-    warmup = std::max(warmup, result.scenario.source->warmup + result.offered() / 2);
-    if (!example.empty()) continue;
-    example = fmt::format("{} has {} {:.2f} over the run, but {:.2f} in its second half", name,
-                          raises_peak ? "peak load" : "a worst window of",
-                          raises_peak ? peak : *costs.window_peak_load,
-                          raises_peak ? costs.settled->peak_load : costs.settled->window_peak_load);
-  }
-  if (names.empty()) return "";
-  names.erase(names.begin());
-  return fmt::format("start-up decided a figure: {}{}. For the steady state, use --warmup {}",
-                     example, names.empty() ? "" : "; so too for " + joined(names, ", "), warmup);
-}
-
 std::vector<CostInfo> weighed_costs() {
   std::vector<CostInfo> costs = cost_table();
   std::erase_if(costs, [](const CostInfo& cost) { return cost.heading.empty(); });

@@ -34,9 +34,6 @@ struct CostInfo {
 /// In the order of the summary's columns.
 const std::vector<CostInfo>& cost_table();
 
-/// Says which figures of these results a mitigation's cold start decided; empty if none.
-std::string start_up_note(std::span<const Result> results, bool shows_windows);
-
 /// Those with a heading, by their place.
 std::vector<CostInfo> weighed_costs();
 

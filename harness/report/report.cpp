@@ -19,6 +19,14 @@ Needs report_needs(std::span<const Scenario> scenarios) {
           .steady_misses = true};
 }
 
+void spare_unseen_replays(std::span<Scenario> scenarios, const Needs& needs) {
+  for (Scenario& scenario : scenarios) {
+    // A trace's warm-up is checked by replaying it.
+    scenario.is_simulated &= needs.shows_operations() || scenario.source->warmup > 0 ||
+                             scenario.mitigation->traits().state == DataPath::kMove;
+  }
+}
+
 std::string paragraphs(const findings::Findings& found,
                        std::initializer_list<std::string_view> topics, std::string_view lead) {
   std::string text;

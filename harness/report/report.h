@@ -13,6 +13,9 @@ namespace skewbench {
 /// What text_report() needs for these scenarios, of which a part may have none.
 Needs report_needs(std::span<const Scenario> scenarios);
 
+/// Has those only counted whose simulation would not show in an output with these needs.
+void spare_unseen_replays(std::span<Scenario> scenarios, const Needs& needs);
+
 /// The report of any run.
 std::string text_report(findings::RunTables& run);
 

@@ -19,16 +19,16 @@ bool holds_text(const TableInfo& table, std::string_view column) {
 }
 
 std::shared_ptr<const TableInfo> table_with_column(const std::string& column) {
-  const auto summary = result_tables().choose("summary").info;
-  const auto movement = result_tables().choose("movement").info;
-  // Of a column that both have, the summary shows only the first step.
-  if (std::ranges::count(movement->columns, column) > 0) return movement;
-  std::vector<std::string_view> columns = summary->all_columns();
-  if (std::ranges::count(columns, column) > 0) return summary;
-
-  columns.insert(columns.end(), movement->columns.begin(), movement->columns.end());
-  const auto close = closest_word(column, {columns.begin(), columns.end()});
-  throw UsageError("the summary and movement tables have no column {}{}", in_quotes(column),
+  std::vector<std::string> columns;
+  // Of a column that both have, the summary shows only the first step that `movement` has.
+  for (const std::string_view name : {"movement", "summary", "load"}) {
+    auto table = result_tables().choose(name).info;
+    const auto own = name == "summary" ? table->all_columns() : table->columns;
+    if (std::ranges::count(own, column) > 0) return table;
+    columns.insert(columns.end(), own.begin(), own.end());
+  }
+  const auto close = closest_word(column, columns);
+  throw UsageError("the summary, movement and load tables have no column {}{}", in_quotes(column),
                    close ? fmt::format("; did you mean '{}'?", *close) : "");
 }
 
@@ -53,6 +53,8 @@ Requirement::Requirement(std::string_view text, std::span<const Scenario> scenar
   };
   if (table_->name == "movement" && std::ranges::any_of(scenarios, has_no_step))
     throw UsageError("{} describes a step, and there is none; add one with --resize", column_);
+  if (column_ == "utilization" && !scenarios[0].units.node_rate && !scenarios[0].units.node_memory)
+    throw UsageError("utilization needs what one node can take: --node-rate or --node-memory");
 }
 
 void Requirement::add_to(Needs& needs) const {
@@ -79,14 +81,24 @@ std::optional<std::string> Requirement::failure(std::span<const Result> results)
     write_table(*table_, {&result, 1}, Format::kCsv, out);
     const CsvFile table = parse_csv_file(text, std::string(table_->name), {column_});
     const auto step = table.column("change");
+    const auto node = table.column("node");
+    const bool has_any = std::ranges::any_of(table.rows, [&](const CsvFile::Row& row) {
+      return !row.fields[*table.column(column_)].empty();
+    });
     for (const CsvFile::Row& row : table.rows) {
       const std::string& cell = row.fields[table.column(column_).value()];
+      // A node that is down or gone has no figure to fail by, unlike one whose load is unknown.
+      if (node && has_any && cell.empty() && row.fields[*table.column("status")] != "unobserved")
+        continue;
       ++rows;
       if (is_met_by(cell) || failed++ > 0) continue;
       first = fmt::format(
-          "{} is {}{}{}", column_, cell.empty() ? "empty" : cell,
+          "{} is {}{}{}{}", column_, cell.empty() ? "empty" : cell,
           results.size() > 1 ? fmt::format(" in scenario {}", result.scenario.number) : "",
-          step ? fmt::format(" after {}", row.fields[*step]) : "");
+          step ? fmt::format(" after {}", row.fields[*step]) : "",
+          node ? fmt::format(" on {} at step {}", row.fields[*node],
+                             row.fields[*table.column("step")])
+               : "");
     }
   }
   if (failed == 0) return std::nullopt;

@@ -9,7 +9,7 @@
 
 namespace skewbench {
 
-/// A bound on a numeric column of `summary` or `movement`, such as `peak_load<=1.1`.
+/// A bound on a numeric column of `summary`, `movement` or `load`, such as `peak_load<=1.1`.
 class Requirement {
  public:
   /// Throws UsageError, also if one of the scenarios would have no row to check.

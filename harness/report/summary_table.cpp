@@ -47,38 +47,45 @@ SummaryColumn axis_column(std::string_view name) {
 }
 
 std::vector<SummaryColumn> first_summary_columns() {
-  using Facts = const SummaryFacts&;
   std::vector<SummaryColumn> columns{
-      {"peak_load", [](Facts r) -> Cell { return r.evenness.peak_load; }},
-      {"peak_to_mean", [](Facts r) { return r.if_any_work(r.evenness.peak_to_mean); }},
-      {"cv", [](Facts r) { return r.if_any_work(r.evenness.cv); }},
+      {"peak_load", [](const SummaryFacts& r) -> Cell { return r.evenness.peak_load; }},
+      {"peak_to_mean",
+       [](const SummaryFacts& r) { return r.if_any_work(r.evenness.peak_to_mean); }},
+      {"cv", [](const SummaryFacts& r) { return r.if_any_work(r.evenness.cv); }},
       {"hottest_node",
-       [](Facts r) {
+       [](const SummaryFacts& r) {
          return r.if_any_work(r.result.course().cluster()[r.evenness.hottest_node].name);
        },
        kTextColumn},
-      {"usable_capacity", [](Facts r) -> Cell { return r.result.usable_capacity(); }},
-      {"key_peak", [](Facts r) { return cell_of(r.diagnosis.key_peak); }},
-      {"floor_load", [](Facts r) -> Cell { return r.diagnosis.floor_load; }},
-      {"ideal_low", [](Facts r) -> Cell { return r.diagnosis.ideal.low; }},
-      {"ideal_high", [](Facts r) -> Cell { return r.diagnosis.ideal.high; }},
-      {"cause", [](Facts r) -> Cell { return cause_name(r.diagnosis.cause); }, kTextColumn},
-      {"key_sample", [](Facts r) -> Cell { return r.result.totals().key_sample; }},
-      {"moved_key_share", [](Facts r) { return r.moved ? cell_of(r.moved->key_share) : Cell(); }},
+      {"usable_capacity", [](const SummaryFacts& r) -> Cell { return r.result.usable_capacity(); }},
+      {"key_peak", [](const SummaryFacts& r) { return cell_of(r.diagnosis.key_peak); }},
+      {"floor_load", [](const SummaryFacts& r) -> Cell { return r.diagnosis.floor_load; }},
+      {"ideal_low", [](const SummaryFacts& r) -> Cell { return r.diagnosis.ideal.low; }},
+      {"ideal_high", [](const SummaryFacts& r) -> Cell { return r.diagnosis.ideal.high; }},
+      {"cause", [](const SummaryFacts& r) -> Cell { return cause_name(r.diagnosis.cause); },
+       kTextColumn},
+      {"key_sample", [](const SummaryFacts& r) -> Cell { return r.result.totals().key_sample; }},
+      {"moved_key_share",
+       [](const SummaryFacts& r) { return r.moved ? cell_of(r.moved->key_share) : Cell(); }},
       {"moved_request_share",
-       [](Facts r) { return r.moved ? cell_of(r.moved->request_share) : Cell(); }},
-      {"optimal_share", [](Facts r) { return r.moved ? Cell(r.moved->optimal_share) : Cell(); }},
-      {"lookups_per_s", [](Facts r) { return lookup_rate_cell(r.result); }},
+       [](const SummaryFacts& r) { return r.moved ? cell_of(r.moved->request_share) : Cell(); }},
+      {"optimal_share",
+       [](const SummaryFacts& r) { return r.moved ? Cell(r.moved->optimal_share) : Cell(); }},
+      {"lookups_per_s", [](const SummaryFacts& r) { return lookup_rate_cell(r.result); }},
       {"state",
-       [](Facts r) { return text_cell(name_of(r.result.scenario.mitigation->traits().state)); },
+       [](const SummaryFacts& r) {
+         return text_cell(name_of(r.result.scenario.mitigation->traits().state));
+       },
        kTextColumn},
       {"detector",
-       [](Facts r) { return text_cell(name_of(r.result.scenario.mitigation->traits().detector)); },
+       [](const SummaryFacts& r) {
+         return text_cell(name_of(r.result.scenario.mitigation->traits().detector));
+       },
        kTextColumn},
       axis_column("rho"),
       axis_column("clients")};
   for (const CostInfo& cost : cost_table()) {
-    columns.push_back({cost.column, [&cost](Facts r) {
+    columns.push_back({cost.column, [&cost](const SummaryFacts& r) {
                          return r.result.has(Measure::kRequests) ? cell_of(cost.value(r.costs))
                                                                  : Cell();
                        }});
@@ -87,41 +94,46 @@ std::vector<SummaryColumn> first_summary_columns() {
 }
 
 std::vector<SummaryColumn> last_summary_columns() {
-  using Facts = const SummaryFacts&;
-  return {{"by", [](Facts r) -> Cell { return info_of(r.result.by).name; }, kTextColumn},
-          {"byte_peak", [](Facts r) { return r.peak_by(Measure::kBytes); }},
-          {"cpu_peak", [](Facts r) { return r.peak_by(Measure::kCpu); }},
-          {"stored_peak", [](Facts r) { return r.peak_by(Measure::kStored); }},
-          {"tier_load", [](Facts r) { return cell_of(r.costs.tier_load); }}};
+  return {
+      {"by", [](const SummaryFacts& r) -> Cell { return info_of(r.result.by).name; }, kTextColumn},
+      {"byte_peak", [](const SummaryFacts& r) { return r.peak_by(Measure::kBytes); }},
+      {"cpu_peak", [](const SummaryFacts& r) { return r.peak_by(Measure::kCpu); }},
+      {"stored_peak", [](const SummaryFacts& r) { return r.peak_by(Measure::kStored); }},
+      {"tier_load", [](const SummaryFacts& r) { return cell_of(r.costs.tier_load); }}};
 }
 
 /// What findings need to know besides.
 std::vector<SummaryColumn> described_columns() {
-  using Facts = const SummaryFacts&;
   return {
-      {"plain_peak", [](Facts r) -> Cell { return r.diagnosis.peak_load; }},
-      {"requests_per_s", [](Facts r) { return cell_of(r.result.rate()); }},
-      {"total_bytes", [](Facts r) { return r.total(Measure::kBytes); }},
-      {"total_stored_bytes", [](Facts r) { return r.total(Measure::kStored); }},
-      {"top_10_share", [](Facts r) { return r.top_share(10); }},
-      {"top_100_share", [](Facts r) { return r.top_share(100); }},
-      {"top_1000_share", [](Facts r) { return r.top_share(1000); }},
-      {"zipf_exponent", [](Facts r) { return r.fit ? Cell(r.fit->alpha) : Cell(); }},
-      {"zipf_ranks", [](Facts r) { return r.fit ? Cell(std::uint64_t{r.fit->ranks}) : Cell(); }},
-      {"miss_share", [](Facts r) { return cell_of(r.costs.miss_share); }},
-      {"slo", [](Facts r) { return r.costs.p99 ? Cell(r.costs.offer->slo) : Cell(); }},
+      {"plain_peak", [](const SummaryFacts& r) -> Cell { return r.diagnosis.peak_load; }},
+      {"requests_per_s", [](const SummaryFacts& r) { return cell_of(r.result.rate()); }},
+      {"total_bytes", [](const SummaryFacts& r) { return r.total(Measure::kBytes); }},
+      {"total_stored_bytes", [](const SummaryFacts& r) { return r.total(Measure::kStored); }},
+      {"top_10_share", [](const SummaryFacts& r) { return r.top_share(10); }},
+      {"top_100_share", [](const SummaryFacts& r) { return r.top_share(100); }},
+      {"top_1000_share", [](const SummaryFacts& r) { return r.top_share(1000); }},
+      {"zipf_exponent", [](const SummaryFacts& r) { return r.fit ? Cell(r.fit->alpha) : Cell(); }},
+      {"zipf_ranks",
+       [](const SummaryFacts& r) { return r.fit ? Cell(std::uint64_t{r.fit->ranks}) : Cell(); }},
+      {"miss_share", [](const SummaryFacts& r) { return cell_of(r.costs.miss_share); }},
+      {"slo",
+       [](const SummaryFacts& r) { return r.costs.p99 ? Cell(r.costs.offer->slo) : Cell(); }},
       {"service_seconds",
-       [](Facts r) { return r.costs.offer ? cell_of(r.costs.offer->service_seconds) : Cell(); }},
+       [](const SummaryFacts& r) {
+         return r.costs.offer ? cell_of(r.costs.offer->service_seconds) : Cell();
+       }},
       {"arrivals",
-       [](Facts r) {
+       [](const SummaryFacts& r) {
          return text_cell(!r.costs.offer                 ? ""
                           : r.costs.offer->recorded_rate ? "recorded"
                                                          : "poisson");
        },
        kTextColumn},
-      {"is_exact", [](Facts r) -> Cell { return r.result.scenario.source->options.exact; },
+      {"is_exact",
+       [](const SummaryFacts& r) -> Cell { return r.result.scenario.source->options.exact; },
        kTextColumn},
-      {"is_strategy_assumed", [](Facts r) -> Cell { return r.result.scenario.assumes_strategy; },
+      {"is_strategy_assumed",
+       [](const SummaryFacts& r) -> Cell { return r.result.scenario.assumes_strategy; },
        kTextColumn}};
 }
 

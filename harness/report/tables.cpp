@@ -313,7 +313,8 @@ const Catalog<TableInfo>& result_tables() {
                     "load",           "keys",        "bytes",      "keys_in",      "keys_out",
                     "lookups_per_s",  "zone",        "replicated", "stored_bytes", "cpu_us",
                     "requests_per_s", "utilization", "status",     "misses",       "migration_ops"},
-        .write_rows = write_load_rows},
+        .write_rows = write_load_rows,
+        .text_columns = {"node", "zone", "status"}},
        {.name = "movement",
         .summary = "a row per resize step: what moves, and what the busiest node then does",
         .needs = {.later_steps = true, .steady_misses = true},
@@ -404,6 +405,17 @@ void write_table(const TableInfo& table, std::span<const Result> results, Format
     table.write_rows(result, writer);
   }
   writer.finish();
+}
+
+std::vector<FolderTable> folder_tables(std::span<const Result> results, const Needs& needs) {
+  std::vector<FolderTable> files;
+  for (const auto& table : result_tables().entries()) {
+    // An empty table would say that nothing helps.
+    if (table->needs.remedies && !needs.remedies) continue;
+    files.push_back({std::string(table->name),
+                     [=](Output& out) { write_table(*table, results, Format::kCsv, out); }});
+  }
+  return files;
 }
 
 }  // namespace skewbench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <skewbench/core/catalog.h>
+#include <skewbench/harness/report/results_folder.h>
 #include <skewbench/harness/report/table_writer.h>
 #include <skewbench/harness/study/axes.h>
 
@@ -30,6 +31,9 @@ const Catalog<TableInfo>& result_tables();
 /// The results must have been measured with at least `table.needs`, timings aside.
 void write_table(const TableInfo& table, std::span<const Result> results, Format format,
                  Output& out);
+
+/// Every table, for a results folder. They refer to the results.
+std::vector<FolderTable> folder_tables(std::span<const Result> results, const Needs& needs);
 
 /// It keeps a view of a text.
 Cell axis_cell(const AxisValue& value);

@@ -90,6 +90,12 @@ const std::vector<Axis>& study_axes() {
        setting_of<&SimulationSettings::node_cache, std::uint64_t>},
       {"resize-at", "resize_at", false, length_of<&Study::resize_ats>,
        setting_of<&SimulationSettings::resize_at, double>},
+      {"sizes", "sizes", false, just_one,
+       [](Run r) {
+         const auto& law = r.scenario.source->options.sizes;
+         return law ? AxisValue(law->spec()) : AxisValue();
+       },
+       kText},
       {"seeds", "seed", true, [](const Study& study) -> std::size_t { return study.seeds; },
        [](Run r) -> AxisValue { return r.scenario.settings.seed; }},
   };

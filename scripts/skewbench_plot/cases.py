@@ -10,20 +10,13 @@ import pandas as pd
 from .words import counted, percent
 
 # What a user is given, and what a user can choose. Only choices under equal conditions are ranked.
-CONDITIONS: tuple[str, ...] = (
-    "workload",
-    "total_keys",
-    "total_requests",
-    "writes",
-    "nodes",
-    "clients",
-    "rho",
-)
-CONDITIONS += ("fanout", "node_cache", "resize_at")
+TRAFFIC = ("workload", "total_keys", "total_requests", "writes")
+SETTINGS = ("clients", "rho", "fanout", "node_cache", "resize_at", "sizes")
+CONDITIONS = (*TRAFFIC, "nodes", *SETTINGS)
 # These may only follow from a strategy or a mitigation, and then tell the reader nothing.
 FOLLOWERS = ("hash", "key_encoding", "partitions", "assign", "copies", "reads")
 CHOICES = ("strategy", *FOLLOWERS, "mitigation")
-AXES = (*CONDITIONS[:4], "strategy", "hash", "nodes", *FOLLOWERS[1:], "mitigation", *CONDITIONS[5:])
+AXES = (*TRAFFIC, "strategy", "hash", "nodes", *FOLLOWERS[1:], "mitigation", *SETTINGS)
 COUNTED = {
     "total_keys": "key",
     "total_requests": "request",
@@ -36,6 +29,7 @@ PHRASES = {
     "rho": "offered load {}",
     "fanout": "{} keys at once",
     "resize_at": "the step at {} of the run",
+    "sizes": "sizes {}",
     "key_encoding": "keys as {}",
     "assign": "assigned by {}",
     "copies": "{} copies",

@@ -38,7 +38,7 @@ COLUMNS = {
 OPTIONAL_COLUMNS = {
     "summary": "key_encoding partitions assign copies reads layout by byte_peak cpu_peak "
     "stored_peak tier_load window_peak_load command peak_load_now target fanout node_cache "
-    "resize_at slo",
+    "resize_at slo sizes",
     "load": "bytes zone stored_bytes cpu_us requests_per_s utilization",
     "hotkeys": "bytes stored_bytes",
     "movement": "moved_byte_share peak_change unavailable_share moved_stored_bytes",
@@ -50,7 +50,7 @@ OPTIONAL_COLUMNS = {
 TEXT_COLUMNS = {
     *("workload", "strategy", "hash", "mitigation", "seed", "cause", "state", "change"),
     *("key", "node", "hottest_node", "from", "to", "key_encoding", "assign", "reads", "layout"),
-    *("by", "zone", "top_key", "pattern", "remedy", "command"),
+    *("by", "zone", "top_key", "pattern", "remedy", "command", "sizes"),
 }
 
 

@@ -46,6 +46,13 @@ def verbatim(text: str) -> str:
 
 
 TEXTS = (name, key, verbatim)
+COSTS: list[Column] = [
+    ("Tier load", "tier_load", decimal),
+    ("Ops a request", "amplification", decimal),
+    ("Extra copies", "extra_copies", whole),
+    ("Stale reads", "stale_reads", percent),
+    ("Keys migrated", "moved_keys", whole),
+]
 AMOUNTS: list[Column] = [
     ("Requests", "requests", whole),
     ("Traffic", "bytes", size),
@@ -84,17 +91,9 @@ def from_cases(title: str, source: str, cases: list[Case], columns: Sequence[Col
 
 
 def comparison(sweep: Sweep) -> Table:
-    columns: list[Column] = [
-        ("Peak load", "peak_load", decimal),
-        ("Tier load", "tier_load", decimal),
-    ]
+    columns: list[Column] = [("Peak load", "peak_load", decimal)]
     if sweep.has_mitigations:
-        columns += [
-            ("Ops a request", "amplification", decimal),
-            ("Extra copies", "extra_copies", whole),
-            ("Stale reads", "stale_reads", percent),
-            ("Keys migrated", "moved_keys", whole),
-        ]
+        columns += COSTS
     else:
         columns += [
             ("Cause", "cause", name),

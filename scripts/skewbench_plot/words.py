@@ -90,6 +90,8 @@ def compact(value: float) -> str:
 def percent(share: float) -> str:
     if share in (0, 1):
         return f"{share:.0%}"
+    if share < 1e-6:
+        return "<0.0001%"
     return f"{share:.1%}" if share >= 0.001 else f"{share * 100:.2g}%"
 
 
@@ -102,7 +104,7 @@ def size(count: float) -> str:
 
 def change(factor: float) -> str:
     """1.39 is +39%."""
-    return "±0%" if factor == 1 else "+−"[factor < 1] + percent(abs(factor - 1))
+    return "±0%" if abs(factor - 1) < 1e-6 else "+−"[factor < 1] + percent(abs(factor - 1))
 
 
 def duration(seconds: float) -> str:

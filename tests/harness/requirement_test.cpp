@@ -50,6 +50,18 @@ TEST_CASE("a failed requirement is one line, and the results are written", "[req
   CHECK(shell.run("cat results/summary.csv").rows().at(0).at("peak_load") == "1.5");
 }
 
+TEST_CASE("--require bounds the utilization of each node that is up", "[require]") {
+  const Shell shell;
+  const std::string units = "--rate 100 --node-rate 100 --table flows --resize fail=node-1 ";
+  const Outcome met = run_lopsided(shell, units + "--require 'utilization<=0.75'");
+  CHECK(met.status == 0);
+  CHECK_THAT(met.err, !ContainsSubstring("was not chosen"));
+  const Outcome failed = run_lopsided(shell, units + "--require 'utilization<=0.7'");
+  CHECK(failed.status == 3);
+  CHECK_THAT(failed.err, ContainsSubstring("2 of 3 rows: utilization is 0.75 on node-0 at step 0"));
+  CHECK(run_lopsided(shell, "--require 'cpu_us<1'").status == 3);
+}
+
 TEST_CASE("a requirement fails even if nobody reads the output", "[require]") {
   CHECK(Shell()
             .run("skewbench --keys 100 --requests 100 --nodes 5000 --strategy modulo --require "
@@ -63,6 +75,8 @@ TEST_CASE("a wrong requirement is refused before the trace is opened", "[require
       {"'peak_load=1'", "one of < <="},
       {"'peak_load<1,1'", "a number"},
       {"'peak_laod<1'", "did you mean 'peak_load'"},
+      {"'utilization<1'", "--node-rate"},
+      {"'zone==1'", "holds text"},
       {"'cause==1'", "holds text"},
       {"'peak_change<1' --resize none", "--resize"},
   }));

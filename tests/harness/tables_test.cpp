@@ -25,7 +25,8 @@ TEST_CASE("the load table has its documented columns and serves everything at ev
       "scenario,workload,total_keys,total_requests,writes,strategy,hash,nodes,mitigation,seed,"
       "step,node,weight,requests,share,load,keys,bytes,keys_in,keys_out,lookups_per_s,"
       "zone,replicated,stored_bytes,cpu_us,requests_per_s,utilization,status,misses,migration_ops,"
-      "key_encoding,partitions,assign,copies,reads,clients,rho,layout,fanout,node_cache,resize_at\n"
+      "key_encoding,partitions,assign,copies,reads,clients,rho,layout,fanout,node_cache,resize_at,"
+      "sizes\n"
       "1,zipf:alpha=0.99,10000,10000000,0,ring:vnodes=160:label=%n-%i:layout=0,xxh3,16,none,1,"));
   const auto rows = outcome.rows();
   REQUIRE(rows.size() == 16 + 17);
@@ -39,6 +40,21 @@ TEST_CASE("the load table has its documented columns and serves everything at ev
   }
   CHECK(requests == std::map<std::string, double>{{"0", 1e7}, {"1", 1e7}});
   CHECK(keys == std::map<std::string, double>{{"0", 1e4}, {"1", 1e4}});
+}
+
+TEST_CASE("a value that is given twice is run once", "[axes]") {
+  const Shell shell;
+  const auto once = small_run(shell, "--table summary --nodes 4 --strategy ring,jump");
+  CHECK(small_run(shell,
+                  "--table summary --nodes 4,4e0 --workload zipf,zipf:alpha=0.99 "
+                  "--strategy ring,jump,ring:vnodes=160") == once);
+  const std::string check = "skewbench check --hash all";
+  CHECK(shell.run(check + ",xxh3").rows() == shell.run(check).rows());
+}
+
+TEST_CASE("the tables say which sizes the keys were given", "[axes]") {
+  CHECK(small_run(Shell(), "--sizes fixed:bytes=10").at(0).at("sizes") == "fixed:bytes=10");
+  CHECK(small_run(Shell(), "").at(0).at("sizes").empty());
 }
 
 TEST_CASE("loads, flows and movement equal a count made from each key's place") {

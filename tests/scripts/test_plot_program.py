@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import make_results
 import pytest
-from skewbench_plot import chart, cli, figures, findings
+from skewbench_plot import cases, chart, cli, figures, findings
 from skewbench_plot.results import PlotError, Results
 from skewbench_plot.sweep import Sweep
 
@@ -43,6 +43,13 @@ def awkward(skewbench, root, tmp_path_factory):
 def plain(skewbench, tmp_path):
     call(skewbench, *SMALL, "--exact", "--resize", "none", "--out", tmp_path / "out", check=True)
     return tmp_path / "out"
+
+
+def test_it_knows_every_axis_of_the_program(skewbench):
+    """One that it lacked would pool different cases as if they were seeds."""
+    header = call(skewbench, *SMALL, "--table", "heat").stdout.partition("\n")[0].split(",")
+    own = {"window", "first_request", "time", "partition", "node", "requests", "share"}
+    assert set(header) - own == {"scenario", "seed", "layout", *cases.AXES}
 
 
 def test_it_prints_the_files_that_it_wrote(awkward):

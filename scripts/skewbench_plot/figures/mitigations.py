@@ -22,15 +22,9 @@ from ..chart import (
 )
 from ..rows import Rows, ranking
 from ..sweep import Sweep, by_peak, ranked
-from ..words import compact, decimal, percent, short_names, whole, width_of
+from ..tables import COSTS
+from ..words import compact, decimal, short_names, whole, width_of
 
-COSTS = (
-    ("tier_load", "tier\nload", decimal),
-    ("amplification", "ops a\nrequest", decimal),
-    ("extra_copies", "extra\ncopies", whole),
-    ("stale_reads", "stale\nreads", percent),
-    ("moved_keys", "keys\nmigrated", whole),
-)
 MOST_OPS = 3  # A longer bar is drawn broken.
 MOST_NAMED = 26
 KINDS: dict[str, dict[str, Any]] = {
@@ -69,16 +63,17 @@ def ranked_with_costs(sweep: Sweep) -> Chart:
         + f" Medians of {sweep.repeats}, with a line where they vary much." * bool(sweep.repeats),
         footer_of(shown.cases, shown.note),
     )
-    costs = [cost for cost in COSTS if any(case[cost[0]] > 0 for case in shown.cases)]
+    costs = [cost for cost in COSTS if any(case[cost[1]] > 0 for case in shown.cases)]
     if sweep.subject.example("cause") == "bursts" and sweep.subject["window_peak_load"] > 0:
-        costs.insert(0, ("window_peak_load", "worst\nwindow", decimal))
+        costs.insert(0, ("Worst window", "window_peak_load", decimal))
     shown = shown._replace(axes=shown.axes or ["mitigation"])
-    rows = Rows(chart, shown, ["peak\nload", *(title for _, title, _ in costs)], first_width=2.2)
+    titles = ["\n".join(heading.lower().rsplit(" ", 1)) for heading, _, _ in costs]
+    rows = Rows(chart, shown, ["peak\nload", *titles], first_width=2.2)
     most = 1.4 * sweep.subject.spread("peak_load").high
     rows.bars(rows.panels[0], "peak_load", decimal, most)
     if not rows.has_names_above:
         rows.panels[0].axvline(1, **EVEN_LINE, zorder=1.5, alpha=0.5)
-    for panel, (column, _, text_of) in zip(rows.panels[1:], costs, strict=True):
+    for panel, (_, column, text_of) in zip(rows.panels[1:], costs, strict=True):
         text_of = brief if chart.is_narrow and text_of is whole else text_of
         rows.bars(panel, column, text_of, MOST_OPS if column == "amplification" else math.inf)
     return chart
