@@ -5,15 +5,10 @@ In each of five situations, every choice's own command is run on 40 other seeds.
 a choice holds the target on fewer than 90% of them, or a situation gets no choice.
 """
 
-import argparse
-import csv
-import io
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
-Row = dict[str, str]
+from checking import Row, count, exit_with, parser_for, rows_in, run
 
 SITUATIONS = [
     "--target 1.25",
@@ -26,14 +21,12 @@ FIRST_FRESH_SEED = 1001  # advise uses seeds from 1 on, and fewer than 200 of th
 LEAST_SHARE = 0.9
 
 
-def rows_of(program: str, words: list[str]) -> tuple[list[Row], str]:
-    """Run the program. Give its rows and its notes."""
-    command = [program, *words, "--no-timing", "--format=csv"]
-    done = subprocess.run(command, check=True, capture_output=True, text=True)
-    return list(csv.DictReader(io.StringIO(done.stdout))), done.stderr
+def rows_of(program: Path, words: list[str]) -> tuple[list[Row], str]:
+    table, notes = run(program, [*words, "--no-timing", "--format=csv"])
+    return rows_in(table), notes
 
 
-def loads_on_fresh_seeds(program: str, command: str, seeds: int, by_window: bool) -> list[float]:
+def loads_on_fresh_seeds(program: Path, command: str, seeds: int, by_window: bool) -> list[float]:
     words = shlex.split(command)[1:]
     words[words.index("--seeds") + 1] = str(seeds)
     rows, _ = rows_of(program, [*words, f"--seed={FIRST_FRESH_SEED}", "--resize=none"])
@@ -42,17 +35,11 @@ def loads_on_fresh_seeds(program: str, command: str, seeds: int, by_window: bool
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    default = Path(__file__).resolve().parent.parent / "build" / "skewbench"
-    parser.add_argument("--skewbench", default=str(default), help="the program to check")
-    parser.add_argument("--seeds", type=int, default=40, help="fresh seeds for each choice")
+    parser = parser_for(__doc__)
+    parser.add_argument("--seeds", type=count, default=40, help="fresh seeds for each choice")
     parser.add_argument("--keys", default="1e5")
     parser.add_argument("--requests", default="3e5")
     options = parser.parse_args()
-    if not Path(options.skewbench).is_file():
-        parser.error(f"{options.skewbench} does not exist; build it, or name it with --skewbench")
 
     failures = 0
     for situation in SITUATIONS:
@@ -72,4 +59,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_with(main)

@@ -5,19 +5,17 @@ A case is right if `cause` is the planted one and the report names the planted k
 Prints the table of confusions, and exits 1 unless each kind is right in 95% of its cases.
 """
 
-import argparse
 import binascii
-import csv
-import io
 import random
 import shlex
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+
+from checking import count, exit_with, parser_for, rows_in, run
 
 SLOTS = 16384
 EVEN_STRATEGIES = ["jump", "jumpback", "rendezvous", "maglev", "slots"]
@@ -43,7 +41,7 @@ def background(rng: random.Random, keys: int = 10_000) -> dict[str, int]:
 
 
 def counts_table(counts: dict[str, int]) -> list[str]:
-    return ["key,count", *(f"{key},{count}" for key, count in counts.items())]
+    return ["key,count", *(f"{key},{number}" for key, number in counts.items())]
 
 
 def extra_requests(rng: random.Random, counts: dict[str, int], nodes: int) -> int:
@@ -158,12 +156,10 @@ def diagnose(program: Path, planted: Planted) -> tuple[str, bool]:
         Path(folder, "FILE").write_text("".join(f"{line}\n" for line in planted.lines))
 
         def output(more: str) -> str:
-            command = [str(program), *shlex.split(f"{planted.options} --no-timing --quiet {more}")]
-            return subprocess.run(
-                command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True
-            ).stdout
+            words = shlex.split(f"{planted.options} --no-timing {more}")
+            return run(program, words, folder)[0]
 
-        cause = next(csv.DictReader(io.StringIO(output("--table summary"))))["cause"]
+        cause = rows_in(output("--table summary"))[0]["cause"]
         if not planted.names:
             return cause, True
         verdict = output("--format text").split("\nPeak load ")[1].split("\n\n")[0]
@@ -171,10 +167,8 @@ def diagnose(program: Path, planted: Planted) -> tuple[str, bool]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    default = Path(__file__).resolve().parents[1] / "build/skewbench"
-    parser.add_argument("--skewbench", type=Path, default=default, help="the program to check")
-    parser.add_argument("--cases", type=int, default=100, help="of each kind (default 100)")
+    parser = parser_for(__doc__)
+    parser.add_argument("--cases", type=count, default=100, help="of each kind (default 100)")
     parser.add_argument("--seed", type=int, default=1, help="of the first case (default 1)")
     options = parser.parse_args()
 
@@ -185,7 +179,7 @@ def main() -> int:
         found, right = Counter[str](), 0
         for seed in range(options.seed, options.seed + options.cases):
             planted = kind(random.Random(f"{kind.__name__} {seed}"))
-            cause, is_named = diagnose(options.skewbench.resolve(), planted)
+            cause, is_named = diagnose(options.skewbench, planted)
             found[cause] += 1
             right += cause == expected and is_named
             if cause != expected or not is_named:
@@ -198,4 +192,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_with(main)

@@ -8,18 +8,15 @@ This runs the same scenarios and compares the medians. It exits with 1 if one is
 
 import argparse
 import csv
-import io
 import itertools
 import math
 import statistics
-import subprocess
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-Row = dict[str, str]
+from checking import Row, count, exit_with, parser_for, rows_in, run
 
 HERE = Path(__file__).resolve().parent
 SCENARIO = [
@@ -72,8 +69,7 @@ def with_free_tier(spec: str) -> str:
 
 def run_seeds(options: argparse.Namespace, references: list[Row]) -> list[list[Row]]:
     """Run references that share a workload. Give each one's summary rows, a row per seed."""
-    command = [
-        options.skewbench,
+    words = [
         *SCENARIO,
         f"--workload=zipf:alpha={references[0]['alpha']}",
         f"--writes={references[0]['writes']}",
@@ -84,13 +80,12 @@ def run_seeds(options: argparse.Namespace, references: list[Row]) -> list[list[R
         "--format=csv",
     ]
     if options.latency:
-        command.append("--latency")
+        words.append("--latency")
     if options.threads:
-        command.append(f"--threads={options.threads}")
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+        words.append(f"--threads={options.threads}")
     # Tables spell out every parameter, but keep the order in which the specs were given.
     by_spec: dict[str, list[Row]] = {}
-    for row in csv.DictReader(io.StringIO(output)):
+    for row in rows_in(run(options.skewbench, words)[0]):
         by_spec.setdefault(row["mitigation"], []).append(row)
     return list(by_spec.values())
 
@@ -121,13 +116,8 @@ def check(reference: Row, rows: list[Row], latency: bool) -> Counter[str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument(
-        "--skewbench", default=str(HERE.parent / "build" / "skewbench"), help="the program to check"
-    )
-    parser.add_argument("--seeds", type=int, default=20, help="the tolerances assume 20")
+    parser = parser_for(__doc__)
+    parser.add_argument("--seeds", type=count, default=20, help="the tolerances assume 20")
     parser.add_argument("--only", default="", metavar="TEXT", help="only the specs that hold TEXT")
     parser.add_argument("--threads", type=int, help="all cores by default")
     parser.add_argument(
@@ -142,18 +132,13 @@ def main() -> int:
         references = [row for row in csv.DictReader(file) if options.only in row["mitigation"]]
     if not references:
         parser.error(f"--only {options.only}: no reference spec holds that text")
-    if not Path(options.skewbench).is_file():
-        parser.error(f"{options.skewbench} does not exist; build it, or name it with --skewbench")
 
     # The reference's slo_load is of three seeds only, so it is shown and not checked.
     print(f"alpha writes {'mitigation':<44}peak_load     p99  slo_load  reference")
     outcomes: Counter[str] = Counter()
     for _, group in itertools.groupby(references, lambda row: (row["alpha"], row["writes"])):
         scenarios = list(group)
-        try:
-            results = run_seeds(options, scenarios)
-        except subprocess.CalledProcessError as error:
-            return error.returncode  # skewbench has said why.
+        results = run_seeds(options, scenarios)
         for reference, rows in zip(scenarios, results, strict=True):
             outcomes += check(reference, rows, options.latency)
     print(f"{outcomes['within']} of {outcomes.total()} figures are within tolerance")
@@ -161,4 +146,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    exit_with(main)

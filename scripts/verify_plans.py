@@ -13,25 +13,17 @@ moves need Redis 8.4 or Valkey 9:
 Exit status: 0 if no key or write was lost and the servers' counters are as predicted, otherwise 1.
 """
 
-import argparse
-import signal
-import sys
 import tempfile
 from pathlib import Path
 
-from real_systems.cures import Setup, cure, trade
+from checking import exit_with, parser_for
+from real_systems.cures import cure, trade
+from real_systems.hot_cluster import Setup
 from real_systems.processes import NotInstalledError, SystemFailedError
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    built = Path(__file__).resolve().parent.parent / "build" / "skewbench"
-    parser.add_argument("--skewbench", type=Path, default=built, help="the program to check")
-    skewbench = parser.parse_args().skewbench.resolve()
-    for stop in (signal.SIGTERM, signal.SIGHUP):  # Unwind, so that the servers are stopped.
-        signal.signal(stop, signal.default_int_handler)
+    skewbench = parser_for(__doc__).parse_args().skewbench
 
     outcomes = []
     for product in ("redis", "valkey"):
@@ -58,7 +50,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except KeyboardInterrupt:
-        sys.exit(130)
+    exit_with(main)

@@ -12,12 +12,12 @@ import argparse
 import functools
 import os
 import random
-import signal
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from checking import count, exit_with, parser_for
 from real_systems import databases, libraries, proxies, slot_clusters
 from real_systems.processes import NotInstalledError, SystemFailedError
 from real_systems.trial import Recording, Trial, disagreements
@@ -38,22 +38,14 @@ SYSTEMS: dict[str, Callable[[Trial], Iterator[Recording]]] = {
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    built = Path(__file__).resolve().parent.parent / "build" / "skewbench"
+    parser = parser_for(__doc__)
     parser.add_argument("systems", nargs="*", metavar="SYSTEM", help=f"of {', '.join(SYSTEMS)}")
-    parser.add_argument("--skewbench", type=Path, default=built, help="the program to check")
-    parser.add_argument("--rounds", type=int, default=3, help="clusters per setting (default 3)")
-    parser.add_argument("--keys", type=int, default=1000, help="keys per cluster (default 1000)")
+    parser.add_argument("--rounds", type=count, default=3, help="clusters per setting (default 3)")
+    parser.add_argument("--keys", type=count, default=1000, help="keys per cluster (default 1000)")
     parser.add_argument("--seed", type=int, default=random.randrange(10**9), help="default: fresh")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.systems if name not in SYSTEMS]:
         parser.error(f"unknown system {unknown[0]!r}; choose from {', '.join(SYSTEMS)}")
-    if arguments.rounds < 1 or arguments.keys < 1:
-        parser.error("--rounds and --keys must be at least 1")
-    if not arguments.skewbench.is_file():
-        parser.error(f"{arguments.skewbench} does not exist; build it or give --skewbench")
     return arguments
 
 
@@ -66,7 +58,7 @@ def verify(system: str, arguments: argparse.Namespace) -> bool:
             trial = Trial(chance, Path(folder), arguments.keys)
             # The whole list comes first, so that every server has stopped before a comparison.
             for recording in list(SYSTEMS[system](trial)):
-                differing = disagreements(arguments.skewbench.resolve(), recording, trial)
+                differing = disagreements(arguments.skewbench, recording, trial)
                 clusters += 1
                 stopped += recording.stopped is not None
                 keys += len(recording.owners)
@@ -84,8 +76,6 @@ def verify(system: str, arguments: argparse.Namespace) -> bool:
 
 def main() -> int:
     arguments = parse_arguments()
-    for stop in (signal.SIGTERM, signal.SIGHUP):  # Unwind, so that the servers are stopped.
-        signal.signal(stop, signal.default_int_handler)
     print(f"seed {arguments.seed}")
     outcomes = []
     for system in arguments.systems or SYSTEMS:
@@ -101,7 +91,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except KeyboardInterrupt:
-        sys.exit(130)
+    exit_with(main)

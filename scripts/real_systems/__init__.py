@@ -1,1 +1,1 @@
-"""Asks real systems where keys go, for verify_real_systems.py."""
+"""Starts real systems, for verify_real_systems.py and verify_plans.py."""

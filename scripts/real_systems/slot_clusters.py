@@ -4,7 +4,7 @@ import binascii
 import contextlib
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +24,14 @@ def key_for_every_slot() -> list[bytes]:
         key = b"slot:%d" % next(numbers)
         by_slot[binascii.crc_hqx(key, 0) % SLOTS] = key
     return list(by_slot.values())
+
+
+def slot_server(
+    product: str, settings: Mapping[str, object], socket: Path
+) -> contextlib.AbstractContextManager[None]:
+    settings = {"cluster-enabled": "yes", "save": "", "unixsocket": socket, **settings}
+    words = [word for name, value in settings.items() for word in (f"--{name}", str(value))]
+    return server([program(f"{product}-server"), *words], socket)
 
 
 @dataclass(frozen=True)
@@ -57,15 +65,12 @@ def master(product: str, trial: Trial, number: int) -> Iterator[Master]:
     settings = {
         "bind": host,
         "port": port,
-        "unixsocket": socket,
-        "cluster-enabled": "yes",
         "cluster-port": bus_port,
         "cluster-announce-ip": host,
         "cluster-config-file": f"nodes{number}.conf",
         "cluster-allow-replica-migration": "no",
     }
-    words = [word for name, value in settings.items() for word in (f"--{name}", str(value))]
-    with server([program(f"{product}-server"), "--save", "", *words], socket):
+    with slot_server(product, settings, socket):
         yield Master(program(f"{product}-cli"), f"{host}:{port}", socket)
 
 

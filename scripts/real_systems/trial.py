@@ -72,9 +72,8 @@ class Recording:
     encoding: str = "text"
 
 
-def cluster_csv(weights: Mapping[str, float], ids: Mapping[str, int] | None = None) -> str:
-    rows = [f"{name},{weight},{(ids or {}).get(name, '')}\n" for name, weight in weights.items()]
-    return "name,weight,id\n" + "".join(rows)
+def cluster_csv(weights: Mapping[str, float]) -> str:
+    return "name,weight\n" + "".join(f"{name},{weight}\n" for name, weight in weights.items())
 
 
 def disagreements(skewbench: Path, recording: Recording, trial: Trial) -> list[str]:

@@ -2,7 +2,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from real_systems.cures import Setup, cure, trade
+from real_systems.cures import cure, trade
+from real_systems.hot_cluster import Setup
 from real_systems.processes import NotInstalledError
 
 
