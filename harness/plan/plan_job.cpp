@@ -12,7 +12,7 @@ namespace skewbench {
 namespace {
 
 void check_topic(const std::optional<ClusterFile>& file, const Stage& stage) {
-  if (!file || file->topic.empty())
+  if (!file || file->replica_lists.empty())
     throw UsageError("--emit kafka needs the output of `kafka-topics --describe` as --cluster");
   const auto dumped = stage.dealt_partitions() > 0
                           ? dumped_assignment(*stage.cluster, stage.partitions)

@@ -129,6 +129,7 @@ class NodeCsvReader {
     if (!base_->implied_strategy.empty()) file.implied_strategy = base_->implied_strategy;
     file.copies = base_->copies;
     file.topic = base_->topic;
+    file.replica_lists = base_->replica_lists;
     // A slip in a name would otherwise make a node without a word.
     if (!added_.empty()) file.notes.push_back("new to the cluster: " + some_names(added_));
     return file;

@@ -192,8 +192,11 @@ TEST_CASE("the copies on a rack that is down go to the racks that are left", "[p
               "\tTopic: t\tPartition: 1\tLeader: 3\tReplicas: 3,1\tIsr: 3\n");
   shell.write("racks.csv", "name,zone\n1,a\n2,b\n3,b\n");
   shell.write("stats.csv", "partition,requests\n0,50000\n1,50000\n");
-  const Outcome outcome =
-      shell.run("skewbench plan --cluster topic.txt --cluster racks.csv --stats stats.csv");
+  const std::string plan =
+      "skewbench plan --cluster topic.txt --cluster racks.csv --stats stats.csv";
+  const Outcome outcome = shell.run(plan);
+  CHECK_THAT(shell.run(plan + " --emit kafka").out,
+             ContainsSubstring(R"("partition":1,"replicas":[3,2])"));
   CHECK(column(outcome.rows(), "from") == std::vector<std::string>{"1", "1"});
   CHECK_THAT(outcome.err, ContainsSubstring("only 1 zone is left for 2 copies"));
 }
