@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 namespace skewbench {
 namespace {
@@ -39,7 +40,9 @@ FileSource::FileSource(const std::string& path)
   if (descriptor_ < 0) fail_to("open");
   struct stat status{};
   if (fstat(descriptor_, &status) == 0) remember_input(status);
-  if (S_ISREG(status.st_mode)) size_ = status.st_size;
+  if (!S_ISREG(status.st_mode)) return;
+  size_ = status.st_size;
+  offset_ = lseek(descriptor_, 0, SEEK_CUR);  // Standard input may have been read in part.
 }
 
 FileSource::~FileSource() { close(descriptor_); }
@@ -47,16 +50,16 @@ FileSource::~FileSource() { close(descriptor_); }
 std::size_t FileSource::read(std::span<char> out) {
   while (true) {
     const ssize_t size = ::read(descriptor_, out.data(), out.size());
+    offset_ += std::max<ssize_t>(size, 0);
     if (size >= 0) return size;
     if (errno != EINTR) fail_to("read");
   }
 }
 
 std::optional<FilePlace> FileSource::pass_over(std::size_t bytes) {
-  const off_t offset = size_ == 0 ? -1 : lseek(descriptor_, 0, SEEK_CUR);
-  if (offset < 0 || offset + bytes > size_) return std::nullopt;
+  if (size_ == 0 || offset_ + bytes > size_) return std::nullopt;
   if (lseek(descriptor_, static_cast<off_t>(bytes), SEEK_CUR) < 0) fail_to("read");
-  return FilePlace{descriptor_, static_cast<std::uint64_t>(offset)};
+  return FilePlace{descriptor_, std::exchange(offset_, offset_ + bytes)};
 }
 
 std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }

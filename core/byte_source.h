@@ -79,6 +79,7 @@ class FileSource final : public ByteSource {
  private:
   int descriptor_;
   std::uint64_t size_ = 0;  // Of a regular file, when it was opened.
+  std::uint64_t offset_ = 0;
 };
 
 /// What messages call the input at `path`.

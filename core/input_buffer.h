@@ -24,6 +24,8 @@ class InputBuffer {
   /// Shows all of `text`, which the caller keeps alive and pads.
   explicit InputBuffer(std::string_view text) : shown_(text), unread_(text), exhausted_(true) {}
   InputBuffer(InputBuffer&&) = default;
+  /// In place of that text.
+  void show(std::string_view text) { shown_ = unread_ = text; }
 
   /// Views into this stay valid until the next refill().
   std::string_view unread() const { return unread_; }

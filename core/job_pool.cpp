@@ -42,8 +42,8 @@ void JobPool::serve(unsigned worker) {
 
 void JobPool::run_next(unsigned worker, Lock& lock) {
   const auto next = std::ranges::min_element(queue_, {}, [worker](const Job* job) {
-    const Job::Home home = job->home_.value_or(Job::Home{worker});
-    return (home.worker == worker ? -1 : 1) * (home.is_strong ? 2 : 1);
+    if (!job->home_) return 1;
+    return job->home_ == worker ? 0 : 2;
   });
   Job& job = **next;
   queue_.erase(next);
@@ -59,7 +59,7 @@ void JobPool::run_next(unsigned worker, Lock& lock) {
   ++ended_jobs_;
 }
 
-Job::Job(JobPool& pool, Work work, std::optional<Home> home)
+Job::Job(JobPool& pool, Work work, std::optional<unsigned> home)
     : pool_(pool), work_(std::move(work)), home_(home) {
   const auto worker = static_cast<unsigned>(pool.others_.size() + 1);
   if (pool.queued_jobs_ >= kJobsWithoutThreads && !pool.jobs_are_tiny_ && worker < pool.threads_)

@@ -39,8 +39,8 @@ class JobPool {
   std::mutex mutex_;
   std::condition_variable queued_;
   std::condition_variable ended_;
-  std::atomic<std::uint64_t> queued_jobs_ =
-      0;  // So far; these two can be watched without the mutex.
+  // So far. These two can be watched without the mutex.
+  std::atomic<std::uint64_t> queued_jobs_ = 0;
   std::atomic<std::uint64_t> ended_jobs_ = 0;
   std::deque<Job*> queue_;
   bool closed_ = false;
@@ -52,14 +52,9 @@ class Job {
  public:
   using Work = std::function<void(unsigned worker)>;
 
-  /// The worker whose cache holds the job's memory. Others take the job only if they have none.
-  struct Home {
-    unsigned worker;
-    bool is_strong = false;  ///< The job is that worker's first, and the others' last.
-  };
-
-  /// Of jobs that a worker likes equally, it takes the oldest.
-  Job(JobPool& pool, Work work, std::optional<Home> home = std::nullopt);
+  /// `home` is the worker whose cache holds the job's memory: the job is its first choice, and the
+  /// others' last. Of jobs that a worker likes equally, it takes the oldest.
+  Job(JobPool& pool, Work work, std::optional<unsigned> home = std::nullopt);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
   /// Withdraws the work, or waits for it if it has begun.
@@ -74,7 +69,7 @@ class Job {
 
   JobPool& pool_;
   Work work_;
-  std::optional<Home> home_;
+  std::optional<unsigned> home_;
   State state_ = State::kQueued;
   std::exception_ptr failure_;
 };

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -38,30 +39,17 @@ class LineReader {
     return true;
   }
 
-  /// Moves on over lines that are already in view, at most `most`, while `takes(line)` is true. It
-  /// is faster than next(), which must go on from there. `takes` gets no line with a byte order
-  /// mark, and may not use this reader.
-  template <class Takes>
-  [[gnu::always_inline]] void take_while(std::size_t most, Takes takes) {
-    const char* const text = view_.data();
-    const std::uint32_t* const last = last_;
-    const std::uint32_t* next = next_;
-    // A line has one or two breaks, so this keeps within `most`.
-    const std::uint32_t* const limit = next + std::min<std::size_t>(last - next, most);
-    std::uint64_t pairs = 0;
-    for (; next < limit; ++next) {
-      const char* const start = text + next[0];
-      const char* const stop = text + next[1] - 1;
-      const bool ends_in_pair = *stop == '\r' && stop[1] == '\n' && next + 1 != last;
-      if (*start == '\xEF' || !takes(std::string_view(start, stop))) [[unlikely]]
-        break;
-      if (ends_in_pair) [[unlikely]] {
-        ++next;
-        ++pairs;
-      }
-    }
-    number_ += next - next_ - pairs;
-    next_ = next;
+  /// Lines that are already in view, for a caller that takes many at once.
+  struct Ahead {
+    const char* text;
+    /// In `text`: the next line's start, and the place after each later CR and LF.
+    std::span<const std::uint32_t> starts;
+  };
+  Ahead ahead() const { return {view_.data(), {next_, next_ == nullptr ? next_ : last_ + 1}}; }
+  /// Moves on over so many of them, each with a line break of `break_bytes`.
+  void pass_alike(std::size_t lines, std::size_t break_bytes) {
+    number_ += lines;
+    next_ += lines * break_bytes;
   }
 
   /// As next(), inside a record of several lines, which goes on past a pause in the input.

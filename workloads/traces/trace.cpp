@@ -27,10 +27,10 @@ struct TraceBudget {
   }
 
   static constexpr std::uint64_t kThreadBytesPerRow =
-      (BatchPipe::kBatchesPerThread + ChunkReader::kChunksPerThread + 1 +
-       FilesAhead::kFilesPerThread * FilesAhead::kBatchesPerFile) *
+      (BatchPipe::kBatchesPerThread + ChunkReader::kChunksPerThread * ChunkCutter::kMostBatches +
+       2 + FilesAhead::kFilesPerThread * FilesAhead::kBatchesPerFile) *
           RequestBatch::kBytesPerRow +
-      ChunkReader::kChunksPerThread * ChunkCutter::kMostBytesPerLine;
+      (ChunkReader::kChunksPerThread + 1) * ChunkCutter::kMostBytesPerLine;
   /// More would only wait for the key tables.
   static constexpr std::uint64_t kMostThreads = 2 * kMostKeyTables;
   static constexpr std::uint64_t kInputBytes = 4 * InputBuffer::kDefaultBytes;
@@ -82,7 +82,8 @@ class Trace final : public Workload {
       });
     }
     JobPool pool(std::min(resources.threads, budget.most_threads));
-    BatchPipe pipe(pool, budget.batch_rows, tables, std::move(lanes));
+    const BatchUse use{tables, /*needs_rows=*/scan.ordered || order_ || options_.warmup > 0};
+    BatchPipe pipe(pool, budget.batch_rows, use, std::move(lanes));
     totals_ = read_files(pipe, resources);
     // A table of counts is shuffled, so its warm-up is not its first rows but a fair part of all.
     // replay() refuses the other two cases.

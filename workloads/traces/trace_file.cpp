@@ -1,11 +1,58 @@
 #include <skewbench/core/file_kind.h>
 #include <skewbench/core/numbers.h>
+#include <skewbench/core/vectorized.h>
 #include <skewbench/workloads/traces/chunks/chunk_reader.h>
 #include <skewbench/workloads/traces/trace_file.h>
 
 #include <algorithm>
+#include <array>
 
 namespace skewbench {
+namespace {
+
+constexpr std::uint32_t kLinesAtOnce = 256;
+
+/// Appends at most `count` lines, while they are bare and end in LF or else in CRLF, as
+/// `kBreakBytes` says. Returns how many. It copies first, and then checks all at once.
+template <std::uint32_t kBreakBytes>
+std::size_t append_bare_lines(const char* text, const std::uint32_t* starts, std::uint32_t count,
+                              RequestBatch& batch) {
+  const auto key_bytes = [starts](std::size_t lines) {
+    return starts[kBreakBytes * lines] - starts[0] - kBreakBytes * lines;
+  };
+  while (batch.text_used + key_bytes(count) > batch.most_text) count /= 2;
+
+  // The three bytes before each line, and its first.
+  std::array<std::uint32_t, kLinesAtOnce + 1> edges;
+  std::string_view* const keys = batch.keys.data() + batch.size;
+  char* copy = batch.text.data() + batch.text_used;
+  std::size_t start = starts[0];
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t next = starts[kBreakBytes * (i + 1)];
+    const std::size_t length = next - start - kBreakBytes;
+    edges[i] = load_word<std::uint32_t>(text + start - 3);
+    copy_padded_key({text + start, length}, copy);
+    keys[i] = {copy, length};
+    copy += length;
+    start = next;
+  }
+  edges[count] = load_word<std::uint32_t>(text + start - 3);
+
+  std::uint32_t bare = count;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const std::uint32_t first = edges[i] >> 24;
+    const std::uint32_t end = (edges[i + std::size_t{1}] & 0xFFFFFF) >> 8 * (2 - kBreakBytes);
+    const bool is_bare = (first > ' ') & (first != 0xEF) & ((end & 0xFF) > ' ') &
+                         (end >> 8 == (kBreakBytes == 1 ? '\n' : '\n' << 8 | '\r'));
+    bare = std::min(bare, i | -std::uint32_t{is_bare});
+  }
+  batch.size += bare;
+  batch.text_used += key_bytes(bare);
+  return bare;
+}
+
+}  // namespace
 
 // A batch never has room for a key that is past the limit, so make_room() sees every such key.
 static_assert(kBlockKeys * RequestBatch::kTextPerRow <= kMaxKeyBytes);
@@ -20,13 +67,11 @@ TraceFile::TraceFile(ByteSource& source, RequestBatch& batch, std::function<void
       take_(std::move(take)),
       chunks_(chunks) {}
 
-TraceFile::TraceFile(const TraceFile& whole, std::string_view text, RequestBatch& batch,
-                     std::function<void()> take)
+TraceFile::TraceFile(const TraceFile& whole, std::function<void()> take)
     : wants_clients(whole.wants_clients),
       recorded(whole.recorded),
-      input_(text),
+      input_(std::string_view()),
       start_(whole.start_),
-      batch_(&batch),
       take_(std::move(take)),
       is_chunk_(true),
       is_text_(true) {}
@@ -35,6 +80,27 @@ LineReader& TraceFile::lines(bool any_bytes) {
   if (!is_text_) (any_bytes ? refuse_known_binary : require_text)(start_->bytes);
   is_text_ = true;
   return lines_;
+}
+
+void TraceFile::add_bare_lines() {
+  if (!batch_->is_plain() || time_ != kNoTime) return;
+  const std::size_t break_bytes =
+      lines_.line_break().ends_with('\n') ? lines_.line_break().size() : 0;
+  // Few at first, so that little is checked in vain where odd lines are many.
+  for (std::size_t wanted = 8; break_bytes > 0;
+       wanted = std::min<std::size_t>(4 * wanted, kLinesAtOnce)) {
+    const LineReader::Ahead ahead = lines_.ahead();
+    if (ahead.starts[0] < 3) return;
+    const auto most = std::min<std::uint64_t>({wanted, (ahead.starts.size() - 1) / break_bytes,
+                                               batch_->most_rows - batch_->size, ~sums_.requests});
+    const std::size_t added = vectorized([ahead, most, break_bytes, batch = batch_] {
+      return break_bytes == 1 ? append_bare_lines<1>(ahead.text, ahead.starts.data(), most, *batch)
+                              : append_bare_lines<2>(ahead.text, ahead.starts.data(), most, *batch);
+    });
+    lines_.pass_alike(added, break_bytes);
+    sums_.requests += added;
+    if (added < wanted) return;
+  }
 }
 
 void TraceFile::read_rest(const std::function<void()>& read_in_order,
@@ -74,14 +140,10 @@ FileFindings TraceFile::findings() const {
   return found;
 }
 
-void TraceFile::close_batch() {
-  if (batch_->size > 0 && batch_->times[0] == kNoTime) recorded.times = false;
-  batch_->recorded = recorded;
-}
-
 void TraceFile::flush() {
   if (batch_->size == 0) return;
-  close_batch();
+  if (batch_->times[0] == kNoTime) recorded.times = false;
+  batch_->recorded = recorded;
   take_();
   batch_->clear();
 }

@@ -49,9 +49,8 @@ class TraceFile {
   /// Without `chunks`, all is parsed in order.
   TraceFile(ByteSource& source, RequestBatch& batch, std::function<void()> take,
             ChunkReader* chunks = nullptr);
-  /// A chunk of `whole`, which has had a request. `text` is padded as an InputBuffer is.
-  TraceFile(const TraceFile& whole, std::string_view text, RequestBatch& batch,
-            std::function<void()> take);
+  /// A chunk of `whole`, which has had a request. ChunkReader gives it its text and batch.
+  TraceFile(const TraceFile& whole, std::function<void()> take);
 
   const FileStart& start() const { return *start_; }
   /// For a binary format.
@@ -109,29 +108,9 @@ class TraceFile {
     }
   }
 
-  /// Adds some of the next lines as keys, up to the first for which `is_key(line)` is false. It
-  /// leaves all that is rare to add(), and so can keep its place in registers.
-  template <class IsKey>
-  [[gnu::always_inline]] void add_lines_while(IsKey is_key) {
-    RequestBatch& batch = *batch_;
-    if (!batch.is_plain() || time_ != kNoTime) return;
-    std::string_view* const first = batch.keys.data() + batch.size;
-    std::string_view* key = first;
-    char* text = batch.text.data() + batch.text_used;
-    const char* const text_end = batch.text.data() + batch.most_text;
-    const auto room = std::min<std::uint64_t>(batch.most_rows - batch.size, ~sums_.requests);
-    lines_.take_while(room, [&](std::string_view line) {
-      if (!is_key(line) || std::ssize(line) > text_end - text) [[unlikely]]
-        return false;
-      copy_padded_key(line, text);
-      *key++ = {text, line.size()};
-      text += line.size();
-      return true;
-    });
-    batch.size += key - first;
-    batch.text_used = text - batch.text.data();
-    sums_.requests += key - first;
-  }
+  /// Adds some of the next lines as keys, many at once. It stops before any line that is blank, has
+  /// a space or control character at either end, or ends in another way than the current one.
+  void add_bare_lines();
 
   /// Sends the rows that are still held.
   void flush();
@@ -184,7 +163,6 @@ class TraceFile {
                  const std::function<ChunkGuess(TraceFile& chunk)>& guess_for);
   bool admits(const TraceFile& chunk) const;
   void join(const TraceFile& chunk);
-  void close_batch();
   [[noreturn]] void refuse_sums() const;
   void make_room(std::string_view key);
   Note& find_note(std::string_view text);
@@ -194,7 +172,7 @@ class TraceFile {
   LineReader lines_{input_};
   TraceSums sums_;
   std::int64_t time_ = kNoTime;
-  RequestBatch* batch_;
+  RequestBatch* batch_ = nullptr;
   std::function<void()> take_;
   ChunkReader* chunks_ = nullptr;
   bool is_chunk_ = false;

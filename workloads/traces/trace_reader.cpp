@@ -72,7 +72,7 @@ class TraceReader {
         wants_clients_(wants_clients),
         resources_(resources),
         pipe_(pipe),
-        batch_rows_(pipe.batch().keys.size()),
+        batch_rows_(pipe.batch().most_rows),
         merge_(pipe, inputs.size()) {
     for (const TraceInput& input : inputs) {
       parts_.push_back({input_name(input.path), HeldRows(spool_)});
@@ -169,9 +169,11 @@ class TraceReader {
     std::vector<std::uint64_t> sizes;
     std::ranges::transform(order, std::back_inserter(sizes),
                            [&](std::size_t index) { return inputs_[index].size; });
-    ChunkReader chunks(pipe_.pool(), pipe_.tables());
+    BatchUse use = pipe_.use();
+    use.needs_rows |= starts[order[0]] != kEndOfTime;  // They may be merged.
+    ChunkReader chunks(pipe_.pool(), use);
     FilesAhead files(
-        pipe_, std::move(sizes),
+        pipe_, use, std::move(sizes),
         [&](std::size_t turn, RequestBatch& batch, const FilesAhead::Take& take) {
           read_file(order[turn], {}, nullptr, batch, take);
         },

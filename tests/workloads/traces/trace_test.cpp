@@ -1,5 +1,6 @@
 #include <skewbench/core/limits.h>
 #include <skewbench/core/random.h>
+#include <skewbench/workloads/traces/counting/key_shares.h>
 
 #include <sys/stat.h>
 
@@ -62,6 +63,41 @@ TEST_CASE("keys of any length are counted exactly, and passed on in order", "[tr
 
   const TempFolder folder;
   CHECK((joined(ordered_keys(folder.write("t", trace.text)), "\n") + "\n" == trace.text));
+}
+
+TEST_CASE("odd lines among many bare ones are trimmed or skipped", "[trace][property]") {
+  const std::string usual_break = GENERATE("\n", "\r\n", "\r");
+  RandomStream random(1, usual_break);
+  const auto seldom = [&](std::vector<std::string> texts, const std::string& usual = "") {
+    return random.below(150) == 0 ? texts[random.below(texts.size())] : usual;
+  };
+  std::string text;
+  std::vector<std::string> keys;
+  for (int i = 0; i < 30'000; ++i) {
+    keys.push_back(seldom({"\xEF\xBD\x81", "a b", std::string(40, 'k')}) +
+                   std::to_string(random.below(200)));
+    text += seldom({" ", "\t", "\xEF\xBB\xBF", " \n"}) + keys.back() + seldom({" ", "\t"}) +
+            seldom({"\n", "\r\n", "\r", "\n\n", "\r\r\n"}, usual_break);
+  }
+  const TempFolder folder;
+  keys.emplace_back("last");
+  CHECK((ordered_keys(folder.write("t", text + "last"), "lines") == keys));
+}
+
+TEST_CASE("keys with a pattern spread over the tables and their buckets", "[trace][property]") {
+  const std::string pattern = GENERATE("{}", "user:{}", "{:016}", "{:016x}", "{0}:{0}", "{:<16}");
+  constexpr std::size_t kKeys = 1 << 16;
+  std::vector<double> cells(kKeys);
+  for (std::size_t id = 0; id < kKeys; ++id) {
+    const std::string key = fmt::format(fmt::runtime(pattern), id * 7);
+    KeyWords words;
+    store_table_words({(key + std::string(kKeyPadding, '?')).c_str(), key.size()}, words);
+    const RowBits bits(table_hash(words, key.size()), kMostKeyTables, 0, 0, 0, false);
+    ++cells[bits.bucket_bits() / kKeys / kMostKeyTables * kMostKeyTables + bits.table()];
+  }
+  double chi_square = 0;
+  for (const double keys : cells) chi_square += (keys - 1) * (keys - 1);
+  CHECK(chi_square < kKeys + 5 * std::sqrt(2 * kKeys));
 }
 
 TEST_CASE("past its memory a trace keeps exact totals, hot keys and a fair sample", "[trace]") {

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <skewbench/core/job_pool.h>
-#include <skewbench/workloads/traces/request_batch.h>
+#include <skewbench/workloads/traces/chunks/batches_ahead.h>
 
+#include <atomic>
 #include <deque>
 #include <exception>
 #include <functional>
@@ -10,11 +11,6 @@
 #include <vector>
 
 namespace skewbench {
-
-/// For an empty batch that other cores may have read, and that will get about `text_bytes` of keys.
-/// Wiping its memory takes it back from their caches in bulk, where filling it would wait for each
-/// line in turn. Between distant cores that halves the time of a simple parser.
-void reclaim(RequestBatch& batch, std::size_t text_bytes);
 
 /// Carries batches from the pool's owner, which fills them, down several lanes. Each lane gets
 /// every batch in order, and the lanes run side by side.
@@ -25,11 +21,10 @@ class BatchPipe {
   static constexpr std::size_t kBatchesPerThread = 4;
   using Lane = std::function<void(const RequestBatch& batch, unsigned worker)>;
 
-  /// Each batch has its keys dealt to `tables` tables, unless that is 0.
-  BatchPipe(JobPool& pool, std::size_t batch_rows, std::size_t tables, std::vector<Lane> lanes);
+  BatchPipe(JobPool& pool, std::size_t batch_rows, BatchUse use, std::vector<Lane> lanes);
 
   JobPool& pool() const { return pool_; }
-  std::size_t tables() const { return tables_; }
+  BatchUse use() const { return use_; }
 
   /// The batch to fill.
   RequestBatch& batch() { return *open_; }
@@ -43,19 +38,22 @@ class BatchPipe {
 
  private:
   using Batches = std::vector<std::unique_ptr<RequestBatch>>;
-  struct LaneRun {
+  struct alignas(64) LaneRun {
     Lane take;
     std::size_t taken = 0;  // Of the running round.
+    std::exception_ptr failure;
   };
 
   void start_round();
+  void run_lanes(std::size_t first, std::size_t step, unsigned worker);
   void end_round();
 
   JobPool& pool_;
   std::size_t batch_rows_;
-  std::size_t tables_;
+  BatchUse use_;
   std::vector<LaneRun> lanes_;
   std::unique_ptr<RequestBatch> open_;
+  std::atomic<bool> has_failed_ = false;
   Batches sent_;
   Batches running_;
   Batches spare_;

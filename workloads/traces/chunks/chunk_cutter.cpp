@@ -12,9 +12,14 @@ constexpr std::size_t kLongestCutSearch = std::size_t{256} << 10;
 
 }  // namespace
 
-void ChunkText::load() {
-  if (unread_place_) unread_place_->read(std::span(buffer_).subspan(unread_start_, unread_bytes_));
-  unread_place_.reset();
+std::string_view ChunkText::load(std::vector<char>& room) const {
+  const std::string_view held(buffer_.data(), size_);
+  if (!unread_place_) return held;
+  room.resize(std::max(room.size(), size_ + unread_bytes_ + InputBuffer::kPadding));
+  held.copy(room.data(), unread_start_);
+  unread_place_->read(std::span(room).subspan(unread_start_, unread_bytes_));
+  held.copy(&room[unread_start_ + unread_bytes_], size_, unread_start_);
+  return {room.data(), size_ + unread_bytes_};
 }
 
 std::span<char> ChunkText::room(std::size_t bytes) {
@@ -29,15 +34,21 @@ ChunkCutter::ChunkCutter(ByteSource& source, std::size_t lines, std::string_view
 
 /// Older samples fade, since a file's lines may change their length.
 void ChunkCutter::measure(std::string_view sample) {
-  const auto breaks = std::max(std::ranges::count(sample, '\n'), std::ranges::count(sample, '\r'));
+  std::uint16_t feeds = 0;
+  std::uint16_t returns = 0;
+  for (const char c : sample) {
+    feeds += c == '\n';
+    returns += c == '\r';
+  }
   sampled_bytes_ = 0.9 * sampled_bytes_ + static_cast<double>(sample.size());
-  sampled_lines_ = 0.9 * sampled_lines_ + static_cast<double>(breaks);
+  sampled_lines_ = 0.9 * sampled_lines_ + std::max(feeds, returns);
 }
 
 std::size_t ChunkCutter::chunk_bytes() const {
   const double line_bytes =
       std::min<double>(sampled_bytes_ / (sampled_lines_ + 1), kMostBytesPerLine);
-  return static_cast<std::size_t>(line_bytes * static_cast<double>(lines_));
+  const double batches = line_bytes * kMostBatches <= kMostBytesPerLine ? kMostBatches : 1;
+  return static_cast<std::size_t>(line_bytes * batches * static_cast<double>(lines_));
 }
 
 void ChunkCutter::cut(ChunkText& chunk) {
@@ -50,12 +61,7 @@ void ChunkCutter::cut(ChunkText& chunk) {
   chunk.unread_bytes_ = bytes;
   chunk.unread_place_ = source_.pass_over(bytes);
   try {
-    if (chunk.unread_place_) {
-      chunk.size_ += chunk.room(bytes).size();
-    } else {
-      append(chunk, bytes);
-    }
-    append_to_line_end(chunk);
+    append_to_line_end(chunk, chunk.size_ + (chunk.unread_place_ ? 0 : bytes));
   } catch (const InputError&) {
     chunk.failure = std::current_exception();
     has_more_ = false;
@@ -71,14 +77,13 @@ void ChunkCutter::append(ChunkText& chunk, std::size_t bytes) {
   }
 }
 
-void ChunkCutter::append_to_line_end(ChunkText& chunk) {
+void ChunkCutter::append_to_line_end(ChunkText& chunk, std::size_t least) {
   ahead_.clear();
-  const std::size_t limit = chunk.size_ + kLongestCutSearch;
-  for (std::size_t from = chunk.size_; from < limit; from = chunk.size_ - 1) {
-    append(chunk, kCutProbeBytes);
+  for (std::size_t from = least; from < least + kLongestCutSearch; from = chunk.size_ - 1) {
+    append(chunk, from + kCutProbeBytes - chunk.size_);
     chunk.ends_line = !has_more_;
     if (chunk.ends_line) return;
-    const std::string_view probe = chunk.text().substr(from);
+    const std::string_view probe = std::string_view(chunk.buffer_.data(), chunk.size_).substr(from);
     measure(probe);
     // Two bytes must be in view to tell CR from CRLF.
     const std::size_t found = probe.substr(0, probe.size() - 1).find_first_of("\r\n");

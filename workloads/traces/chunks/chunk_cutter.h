@@ -14,10 +14,9 @@ namespace skewbench {
 /// A stretch of a file. That of a plain file is read by the thread that parses it.
 class ChunkText {
  public:
-  /// Padded as an InputBuffer is, and complete once load() has returned.
-  std::string_view text() const { return {buffer_.data(), size_}; }
-  /// Any thread may call it. Throws InputError.
-  void load();
+  /// The text, padded as an InputBuffer is. What has yet to be read is put together in `room`. Any
+  /// thread may call it. Throws InputError.
+  std::string_view load(std::vector<char>& room) const;
 
   /// False where a line is too long to look for its end, and at a failure.
   bool ends_line = false;
@@ -28,7 +27,7 @@ class ChunkText {
   friend class ChunkCutter;
   std::span<char> room(std::size_t bytes);
 
-  std::vector<char> buffer_;
+  std::vector<char> buffer_;  // All but the unread bytes.
   std::size_t size_ = 0;
   std::optional<FilePlace> unread_place_;
   std::size_t unread_start_ = 0;
@@ -41,7 +40,11 @@ class ChunkCutter {
   /// Longer lines make no longer chunks, which therefore stay in a core's own cache.
   static constexpr std::size_t kMostBytesPerLine = 80;
 
-  /// Chunks get about `lines` lines, like those of `sample`; the first only ends the current line.
+  /// A chunk of short lines has so many batches of them, to be worth handing to another thread.
+  static constexpr std::size_t kMostBatches = 2;
+
+  /// A batch has about `lines` lines, like those of `sample`. The first chunk only ends the current
+  /// line.
   ChunkCutter(ByteSource& source, std::size_t lines, std::string_view sample);
 
   bool has_more() const { return has_more_; }
@@ -51,7 +54,7 @@ class ChunkCutter {
 
  private:
   void append(ChunkText& chunk, std::size_t bytes);
-  void append_to_line_end(ChunkText& chunk);
+  void append_to_line_end(ChunkText& chunk, std::size_t least);
   void measure(std::string_view sample);
 
   ByteSource& source_;

@@ -1,4 +1,3 @@
-#include <skewbench/workloads/traces/chunks/batch_pipe.h>
 #include <skewbench/workloads/traces/chunks/chunk_reader.h>
 
 #include <utility>
@@ -14,8 +13,7 @@ constexpr std::size_t kLeastSharedChunkBytes = std::size_t{6} << 10;
 void ChunkReader::read_rest(TraceFile& file, const std::function<void()>& read_in_order,
                             const std::function<ChunkGuess(TraceFile& chunk)>& guess_for) {
   // A little short of a batch, so that few chunks need a second.
-  cutter_.emplace(file.input_.read_from(*this), file.batch_->keys.size() * 7 / 8,
-                  file.start().bytes);
+  cutter_.emplace(file.input_.read_from(*this), file.batch_->most_rows * 7 / 8, file.start().bytes);
   try {
     while (held_ > 0 || cutter_->has_more()) {
       pool_.set_jobs_tiny(cutter_->chunk_bytes() < kLeastSharedChunkBytes);
@@ -46,25 +44,15 @@ ChunkReader::Chunk& ChunkReader::cut_chunk() {
 void ChunkReader::start_guess(Chunk& chunk, TraceFile& file,
                               const std::function<ChunkGuess(TraceFile& chunk)>& guess_for) {
   if (!chunk.text.ends_line) return;
-  const auto next_batch = [&chunk, rows = file.batch_->keys.size()]() -> RequestBatch& {
-    if (chunk.batches_used == chunk.batches.size()) chunk.batches.emplace_back(rows);
-    chunk.batches[chunk.batches_used].clear();
-    return chunk.batches[chunk.batches_used++];
-  };
-  chunk.batches_used = 0;
-  chunk.file.emplace(file, chunk.text.text(), next_batch(),
-                     [&chunk, next_batch] { chunk.file->batch_ = &next_batch(); });
+  chunk.batches.clear();
+  chunk.file.emplace(file, [this, &chunk] { chunk.batches.keep(*chunk.file->batch_, workers_); });
   chunk.guess = guess_for(*chunk.file);
-  const auto parse = [this, &chunk, text_bytes = text_bytes_](unsigned worker) {
-    chunk.batches[0].filled_by = worker;
-    if (pool_.threads() > 1) reclaim(chunk.batches[0], text_bytes);
-    chunk.text.load();
+  chunk.job.emplace(pool_, [this, &chunk, rows = file.batch_->most_rows](unsigned worker) {
+    chunk.file->batch_ = &workers_.of(worker, rows);
+    chunk.file->input_.show(chunk.text.load(texts_[worker]));
     chunk.guess.read();
-    chunk.file->close_batch();
-    for (std::size_t i = 0; tables_ > 0 && i < chunk.batches_used; ++i)
-      chunk.batches[i].deal(tables_);
-  };
-  chunk.job.emplace(pool_, parse, Job::Home{chunk.batches[0].filled_by});
+    chunk.file->flush();
+  });
 }
 
 bool ChunkReader::join(Chunk& chunk, TraceFile& file) {
@@ -76,11 +64,10 @@ bool ChunkReader::join(Chunk& chunk, TraceFile& file) {
   }
   if (!file.admits(*chunk.file) || !chunk.guess.join()) return false;
   file.join(*chunk.file);
-  text_bytes_ = chunk.batches[0].text_used;
-  for (std::size_t i = 0; i < chunk.batches_used; ++i) {
-    std::swap(chunk.batches[i], *file.batch_);
+  for (RequestBatch& batch : chunk.batches.kept()) {
+    std::swap(batch, *file.batch_);
     file.flush();
-    if (pool_.threads() == 1) std::swap(chunk.batches[i], *file.batch_);  // It is in the cache.
+    if (pool_.threads() == 1) std::swap(batch, *file.batch_);  // It is in the cache.
   }
   return true;
 }
@@ -98,8 +85,7 @@ bool ChunkReader::go_on() {
   if (held_ == 0 && !cutter_->has_more()) return false;
   Chunk& chunk = held_ == 0 ? cut_chunk() : chunks_[first_];
   chunk.job.reset();
-  chunk.text.load();
-  unserved_ = chunk.text.text();
+  unserved_ = chunk.text.load(served_text_);
   return true;
 }
 

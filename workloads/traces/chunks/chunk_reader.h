@@ -1,11 +1,11 @@
 #pragma once
 
 #include <skewbench/core/job_pool.h>
+#include <skewbench/workloads/traces/chunks/batches_ahead.h>
 #include <skewbench/workloads/traces/chunks/chunk_cutter.h>
 #include <skewbench/workloads/traces/trace_file.h>
 
 #include <cstddef>
-#include <deque>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -22,10 +22,11 @@ class ChunkReader final : private ByteSource {
  public:
   static constexpr std::size_t kChunksPerThread = 3;
 
-  /// It keeps its memory from one file to the next. With `tables`, it also deals each batch's keys.
-  explicit ChunkReader(JobPool& pool, std::size_t tables = 0)
+  /// It keeps its memory from one file to the next.
+  explicit ChunkReader(JobPool& pool, BatchUse use = {})
       : pool_(pool),
-        tables_(tables),
+        workers_(pool.threads(), use),
+        texts_(pool.threads()),
         chunks_(pool.threads() > 1 ? pool.threads() * kChunksPerThread : 1) {}
 
   /// For TraceFile::read_in_chunks().
@@ -35,8 +36,7 @@ class ChunkReader final : private ByteSource {
  private:
   struct Chunk {
     ChunkText text;
-    std::deque<RequestBatch> batches;
-    std::size_t batches_used = 0;
+    BatchesAhead batches;
     std::optional<TraceFile> file;
     ChunkGuess guess;
     std::optional<Job> job;
@@ -53,12 +53,13 @@ class ChunkReader final : private ByteSource {
   std::size_t read(std::span<char> out) override;
 
   JobPool& pool_;
-  std::size_t tables_;
+  WorkerBatches workers_;
+  std::vector<std::vector<char>> texts_;  // By worker.
   std::optional<ChunkCutter> cutter_;
   std::vector<Chunk> chunks_;  // A ring.
   std::size_t first_ = 0;
   std::size_t held_ = 0;
-  std::size_t text_bytes_ = 0;                // Of the keys in the latest batch.
+  std::vector<char> served_text_;
   std::optional<std::string_view> unserved_;  // Of the first chunk, unless there is a pause.
 };
 

@@ -6,16 +6,15 @@
 
 namespace skewbench {
 
-FilesAhead::FilesAhead(BatchPipe& pipe, std::vector<std::uint64_t> sizes, Read read_ahead,
-                       Read read_in_turn)
+FilesAhead::FilesAhead(BatchPipe& pipe, BatchUse use, std::vector<std::uint64_t> sizes,
+                       Read read_ahead, Read read_in_turn)
     : pool_(pipe.pool()),
-      tables_(pipe.tables()),
-      batch_rows_(pipe.batch().keys.size()),
+      batch_rows_(pipe.batch().most_rows),
       sizes_(std::move(sizes)),
       read_ahead_(std::move(read_ahead)),
       read_in_turn_(std::move(read_in_turn)),
       in_turn_(batch_rows_),
-      by_worker_(pool_.threads()),
+      workers_(pool_.threads(), use),
       files_(pool_.threads() > 1 ? pool_.threads() * kFilesPerThread : 1) {}
 
 bool FilesAhead::read_next(const Take& take) {
@@ -35,7 +34,7 @@ bool FilesAhead::read_next(const Take& take) {
   }
   file.job.reset();
   if (was_ahead) {
-    for (std::size_t i = 0; i < file.batches_used; ++i) measure_and_take(file.batches[i]);
+    for (RequestBatch& batch : file.batches.kept()) measure_and_take(batch);
   } else {
     read_in_turn_(turn_, in_turn_, measure_and_take);
   }
@@ -49,20 +48,13 @@ bool FilesAhead::read_next(const Take& take) {
 
 void FilesAhead::start(std::size_t turn) {
   File& file = files_[turn % files_.size()];
-  file.batches_used = 0;
+  file.batches.clear();
   file.job.emplace(pool_, [this, turn, &file](unsigned worker) {
-    std::optional<RequestBatch>& own = by_worker_[worker];
-    if (!own) own.emplace(batch_rows_);
-    own->clear();
-    read_ahead_(turn, *own, [&](RequestBatch& batch) { keep(batch, file); });
+    read_ahead_(turn, workers_.of(worker, batch_rows_), [&](RequestBatch& batch) {
+      if (file.batches.kept().size() == kBatchesPerFile) throw Error("too large to read ahead");
+      file.batches.keep(batch, workers_);
+    });
   });
-}
-
-void FilesAhead::keep(RequestBatch& batch, File& file) const {
-  if (file.batches_used == kBatchesPerFile) throw Error("too large to read ahead");
-  if (file.batches_used == file.batches.size()) file.batches.emplace_back(batch_rows_);
-  if (tables_ > 0) batch.deal(tables_);
-  std::swap(batch, file.batches[file.batches_used++]);
 }
 
 }  // namespace skewbench

@@ -3,7 +3,6 @@
 #include <skewbench/workloads/traces/chunks/batch_pipe.h>
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -22,7 +21,8 @@ class FilesAhead {
   using Read = std::function<void(std::size_t turn, RequestBatch& batch, const Take& take)>;
 
   /// `sizes` has each turn's bytes. Any thread may call `read_ahead`.
-  FilesAhead(BatchPipe& pipe, std::vector<std::uint64_t> sizes, Read read_ahead, Read read_in_turn);
+  FilesAhead(BatchPipe& pipe, BatchUse use, std::vector<std::uint64_t> sizes, Read read_ahead,
+             Read read_in_turn);
 
   /// Gives the rows of the next file to `take`, which may exchange a batch for another. Returns
   /// whether they had been read ahead.
@@ -30,16 +30,13 @@ class FilesAhead {
 
  private:
   struct File {
-    std::deque<RequestBatch> batches;
-    std::size_t batches_used = 0;
+    BatchesAhead batches;
     std::optional<Job> job;
   };
 
   void start(std::size_t turn);
-  void keep(RequestBatch& batch, File& file) const;
 
   JobPool& pool_;
-  std::size_t tables_;
   std::size_t batch_rows_;
   std::vector<std::uint64_t> sizes_;
   Read read_ahead_;
@@ -48,7 +45,7 @@ class FilesAhead {
   std::size_t started_ = 1;      // The first file is the measure for the next.
   double batches_per_byte_ = 0;  // In the latest file.
   RequestBatch in_turn_;
-  std::vector<std::optional<RequestBatch>> by_worker_;
+  WorkerBatches workers_;
   std::vector<File> files_;  // A ring.
 };
 

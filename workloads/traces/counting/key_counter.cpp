@@ -15,7 +15,7 @@ constexpr std::uint64_t kLeastCounterBytes = std::uint64_t{4} << 20;
 
 /// How many times the sample can be halved and still hold this key; below 64.
 int sample_depth(const KeyEntry& entry) {
-  return std::countl_zero(mix(counting_hash(entry.key())) | 1);
+  return std::countl_zero(mix(sampling_hash(entry.key())) | 1);
 }
 
 /// Gathers entries into blocks like `kind` for Scan::counted.

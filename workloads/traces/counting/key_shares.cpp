@@ -1,48 +1,89 @@
+#include <skewbench/core/vectorized.h>
 #include <skewbench/workloads/traces/counting/key_shares.h>
 #include <skewbench/workloads/traces/request_batch.h>
 
+#include <cstring>
+
 namespace skewbench {
+namespace {
 
 static_assert(sizeof(HashedKey) == 32 && kBlockKeys <= UINT16_MAX);
 
-[[gnu::flatten]] void KeyShares::deal(const RequestBatch& batch, std::size_t tables) {
+/// They stay in the nearest cache from step to step, and a byte can count them.
+constexpr std::size_t kRowsDealtAtOnce = 128;
+
+using ShareEnds = std::array<HashedKey*, kMostKeyTables>;
+
+/// Each step is a loop of its own, so that the hashing can be vector code. Returns whether the rows
+/// are usual.
+template <bool kHasAmounts>
+bool deal_rows(const RequestBatch& batch, std::size_t first, std::size_t tables, ShareEnds& ends) {
+  const std::size_t count = std::min(kRowsDealtAtOnce, batch.size - first);
+  const std::string_view* const keys = batch.keys.data() + first;
+  alignas(64) std::array<KeyWords, kRowsDealtAtOnce> words;
+  bool are_short = true;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) {
+    if (keys[i].size() > sizeof(KeyWords)) [[unlikely]]
+      are_short = false;
+    store_table_words(keys[i], words[i]);
+  }
+
+  alignas(64) std::array<RowBits, kRowsDealtAtOnce> bits;
+  std::uint64_t sizes_and_one = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t row = first + i;
+    std::uint64_t size = 0;
+    if constexpr (kHasAmounts) {
+      const std::uint64_t odd = (batch.requests[row] ^ 1) | (batch.bytes[row] ^ batch.sizes[row]);
+      size = std::min(batch.sizes[row] | -std::uint64_t{odd != 0}, RowBits::kSeeBatch);
+      sizes_and_one |= size + 1;
+    }
+    bits[i] = RowBits(table_hash(words[i], keys[i].size()), tables, row, keys[i].size(), size,
+                      kHasAmounts && batch.writes[row] > 0);
+  }
+
+  // A byte of `dealt` counts each share's rows. In memory, each count would wait for the last.
+  std::uint64_t dealt = 0;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t table = bits[i].table();
+    HashedKey& key = ends[table][static_cast<std::uint8_t>(dealt >> 8 * table)];
+    // Whole halves: left to itself, GCC would put each together from its words.
+    std::memcpy(static_cast<RowBits*>(&key), &bits[i], sizeof bits[i]);
+    std::memcpy(key.words.data(), &words[i], sizeof words[i]);
+    dealt += std::uint64_t{1} << 8 * table;
+  }
+  for (std::size_t table = 0; table < ends.size(); ++table)
+    ends[table] += static_cast<std::uint8_t>(dealt >> 8 * table);
+  return are_short && sizes_and_one <= RowBits::kSeeBatch;
+}
+
+}  // namespace
+
+[[gnu::noinline, gnu::flatten]] std::uint64_t long_key_hash(std::string_view key) {
+  return XXH3_64bits(key.data(), key.size());
+}
+
+void KeyShares::deal(const RequestBatch& batch, std::size_t tables) {
   if (stride_ < batch.most_rows) {
     // Shares that lie a power of two apart would compete for the same places in the cache.
     stride_ = batch.most_rows + 14;
     // NOLINTNEXTLINE(*-c-arrays)
     keys_ = std::make_unique_for_overwrite<HashedKey[]>(kMostKeyTables * stride_);
   }
-  std::array<HashedKey*, kMostKeyTables> ends;
+  ShareEnds ends;
   for (std::size_t table = 0; table < ends.size(); ++table)
     ends[table] = keys_.get() + table * stride_;
-
-  const auto deal_rows = [&](const auto& add_amounts) {
-    for (std::uint16_t row = 0;
-         const std::string_view key : std::span(batch.keys).first(batch.size)) {
-      const KeyWords words = key.size() <= sizeof(KeyWords)
-                                 ? key_words(key)
-                                 : KeyWords{std::bit_cast<std::uint64_t>(key.data())};
-      const std::uint64_t hash = counting_hash(key);
-      HashedKey& dealt = *ends[hash & (tables - 1)]++;
-      dealt = {.words = words,
-               .bucket_bits = HashedKey::bucket_bits_of(hash),
-               .length = static_cast<std::uint32_t>(key.size()),
-               .row = row,
-               .tag = HashedKey::tag_of(hash)};
-      add_amounts(dealt, row++);
+  are_usual_ = vectorized([&batch, &ends, tables] {
+    bool are_usual = true;
+    for (std::size_t first = 0; first < batch.size; first += kRowsDealtAtOnce) {
+      are_usual &= batch.amounts_used || batch.events_used
+                       ? deal_rows<true>(batch, first, tables, ends)
+                       : deal_rows<false>(batch, first, tables, ends);
     }
-  };
-  if (!batch.amounts_used && !batch.events_used) {
-    deal_rows([](HashedKey& /*dealt*/, std::size_t /*row*/) {});
-  } else {
-    deal_rows([requests = batch.requests.data(), bytes = batch.bytes.data(),
-               sizes = batch.sizes.data(),
-               writes = batch.writes.data()](HashedKey& dealt, std::size_t row) {
-      const bool is_one = requests[row] == 1 && bytes[row] == sizes[row];
-      dealt.size = std::min<std::uint64_t>(is_one ? sizes[row] : UINT64_MAX, HashedKey::kSeeBatch);
-      dealt.is_write = writes[row] > 0;
-    });
-  }
+    return are_usual;
+  });
   ends_ = ends;
 }
 

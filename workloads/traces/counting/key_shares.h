@@ -16,29 +16,61 @@ inline constexpr std::size_t kMostKeyTables = 8;
 
 struct RequestBatch;
 
-/// All that a key table needs of most rows, so that little has to pass from core to core.
-struct HashedKey {
-  /// In place of `size`: only the batch can tell, as for a row of several requests.
-  static constexpr std::uint32_t kSeeBatch = UINT32_MAX;
+std::uint64_t long_key_hash(std::string_view key);
 
-  KeyWords words;  ///< A short key itself; of a longer one, its address.
-  std::uint32_t bucket_bits;
-  std::uint32_t length;
-  std::uint32_t size;
-  std::uint16_t row;
-  std::uint8_t tag;
-  bool is_write;
-
-  /// The lowest bits of a counting_hash() choose the table, and these the place in it.
-  static std::uint32_t bucket_bits_of(std::uint64_t hash) { return hash >> 32; }
-  static std::uint8_t tag_of(std::uint64_t hash) { return std::max<std::uint8_t>(hash >> 8, 1); }
-
-  bool is_short() const { return length <= sizeof words; }
-  std::string_view text() const {
-    return {is_short() ? reinterpret_cast<const char*>(words.data())
-                       : std::bit_cast<const char*>(words[0]),
-            length};
+/// What stands for a key on its way to a table: a short key itself, or a longer one's address and
+/// hash.
+inline void store_table_words(std::string_view key, KeyWords& words) {
+  if (key.size() <= sizeof words) [[likely]] {
+    store_key_words(key, words);
+  } else {
+    words = {std::bit_cast<std::uint64_t>(key.data()), long_key_hash(key)};
   }
+}
+
+/// The hash by which a key finds its table and its place there. Vector code can compute it, as it
+/// could not the 128-bit products of XXH3.
+inline std::uint64_t table_hash(const KeyWords& words, std::uint64_t length) {
+  const auto fold = [](std::uint64_t word) { return word ^ word >> 29; };
+  const std::uint64_t front = words[0] & -std::uint64_t{length <= sizeof words};
+  const std::uint64_t sum = fold(front) * 0x9E3779B97F4A7C15 + fold(words[1]) * 0xBF58476D1CE4E5B9;
+  const std::uint64_t product = fold(sum + length) * 0x94D049BB133111EB;
+  return product ^ product >> 32;
+}
+
+/// A row's numbers and parts of its table_hash(), in whole words so that vector code can pack them.
+class RowBits {
+ public:
+  /// In place of size(): only the batch can tell, as for a row of several requests.
+  static constexpr std::uint64_t kSeeBatch = UINT32_MAX;
+
+  RowBits() = default;
+  RowBits(std::uint64_t hash, std::uint64_t tables, std::uint64_t row, std::uint64_t length,
+          std::uint64_t size, bool is_write)
+      : place_(hash >> 32 << 32 | row << 16 | std::max<std::uint64_t>(hash & 0xFF00, 0x100) |
+               (hash & (tables - 1)) | std::uint64_t{is_write} << 7),
+        amounts_(size << 32 | length) {}
+
+  std::size_t table() const { return place_ % kMostKeyTables; }
+  std::uint64_t writes() const { return place_ >> 7 & 1; }
+  std::uint8_t tag() const { return place_ >> 8; }  ///< Never 0.
+  std::uint16_t row() const { return place_ >> 16; }
+  std::uint32_t bucket_bits() const { return place_ >> 32; }
+  std::uint32_t length() const { return amounts_; }
+  std::uint64_t size() const { return amounts_ >> 32; }
+
+ private:
+  std::uint64_t place_;
+  std::uint64_t amounts_;
+};
+
+/// All that a key table needs of most rows, so that little has to pass from core to core.
+struct alignas(32) HashedKey : RowBits {
+  KeyWords words;  ///< From store_table_words().
+
+  bool is_short() const { return length() <= sizeof words; }
+  /// Of a key that is not short.
+  const char* text() const { return std::bit_cast<const char*>(words[0]); }
 };
 
 /// The keys of a batch, dealt to key tables by the low bits of their hash. Each share is in order.
@@ -54,7 +86,11 @@ class KeyShares {
     return {keys_.get() + table * stride_, ends_[table]};
   }
 
+  /// Whether each row is one request for a short key, and none has kSeeBatch.
+  bool are_usual() const { return are_usual_; }
+
  private:
+  bool are_usual_ = false;
   // Any share may get every key, but pages that none reaches cost nothing.
   std::unique_ptr<HashedKey[]> keys_;  // NOLINT(*-c-arrays)
   std::size_t stride_ = 0;

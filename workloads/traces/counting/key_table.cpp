@@ -1,3 +1,4 @@
+#include <skewbench/core/vectorized.h>
 #include <skewbench/workloads/traces/counting/key_table.h>
 
 #include <algorithm>
@@ -57,16 +58,17 @@ void add_amounts(KeyEntry& entry, std::uint64_t requests, std::uint64_t writes, 
 [[gnu::always_inline]] inline bool is_entry_of_short(const KeyEntry& entry, const HashedKey& key) {
   KeyWords words;
   std::memcpy(words.data(), reinterpret_cast<const char*>(&entry + 1), sizeof words);
-  return ((words[0] ^ key.words[0]) | (words[1] ^ key.words[1]) | (entry.length ^ key.length)) == 0;
+  return ((words[0] ^ key.words[0]) | (words[1] ^ key.words[1]) | (entry.length ^ key.length())) ==
+         0;
 }
 
 [[gnu::always_inline]] inline bool is_entry_of(const KeyEntry& entry, const HashedKey& key) {
   if (key.is_short()) return is_entry_of_short(entry, key);
   const auto* const text = reinterpret_cast<const char*>(&entry + 1);
-  if (entry.length != key.length) return false;
+  if (entry.length != key.length()) return false;
   // The library's memcmp loads whole vectors, and so waits for memory beyond the key.
-  const char* const wanted = key.text().data();  // NOLINT(*-stringview-data-usage)
-  const std::size_t last = key.length - sizeof(KeyWords);
+  const char* const wanted = key.text();
+  const std::size_t last = key.length() - sizeof(KeyWords);
   for (std::size_t at = 0; at < last; at += sizeof(KeyWords)) {
     if (std::memcmp(text + at, wanted + at, sizeof(KeyWords)) != 0) return false;
   }
@@ -104,11 +106,11 @@ inline KeyTable::Bucket* KeyTable::next_bucket(Bucket* bucket) const {
   return bucket + 1 == first + bucket_count_ ? first : bucket + 1;
 }
 
-inline void KeyTable::enter(std::uint32_t bucket_bits, std::uint8_t tag, Place place) {
-  Bucket* bucket = home_bucket(bucket_bits);
+inline void KeyTable::enter(const RowBits& bits, Place place) {
+  Bucket* bucket = home_bucket(bits.bucket_bits());
   while (bucket->tags.back() != 0) bucket = next_bucket(bucket);
   const int slot = std::countr_zero(bucket->slots_with(0));
-  bucket->tags[slot] = tag;
+  bucket->tags[slot] = bits.tag();
   bucket->places[slot] = place;
 }
 
@@ -118,71 +120,86 @@ inline bool KeyTable::is_far_from_full(std::size_t bytes) const {
   return kFirstEntryBytes + used_ + bytes <= budget_ / 3 * 2;
 }
 
+/// The first entry with a key's tag is nearly always its own.
+template <KeyColumn Last, bool kAreUsual>
+inline void KeyTable::guess_places(std::span<const HashedKey> keys, Place* places) const {
+  constexpr std::size_t kColumnBytes = static_cast<int>(Last) * sizeof(std::uint64_t);
+  // Another core may have them, and the text of long keys.
+  for (std::size_t i = 0; i < keys.size(); i += kCacheLineBytes / sizeof(HashedKey))
+    __builtin_prefetch(&keys[i]);
+#pragma GCC unroll 4
+  for (const HashedKey& key : keys) {
+    __builtin_prefetch(home_bucket(key.bucket_bits()));
+    if (!kAreUsual && !key.is_short()) prefetch_bytes(key.words[0], key.length());
+  }
+  // While all keys are short and have no columns, no entry lies in two cache lines.
+  const bool are_aligned = kAreUsual && used_ == size_ * (kCacheLineBytes / 2);
+#pragma GCC unroll 4
+  for (const HashedKey& key : keys) {
+    const Bucket& home = *home_bucket(key.bucket_bits());
+    const Place place =
+        home.places[static_cast<unsigned>(__builtin_ctz(home.slots_with(key.tag())))];
+    const std::size_t text = kAreUsual || key.is_short() ? sizeof(KeyWords) : key.length();
+    if (Last == KeyColumn::kNone && are_aligned) {
+      __builtin_prefetch(&entry_at(place));
+    } else {
+      prefetch_bytes(reinterpret_cast<std::uintptr_t>(&entry_at(place)) - kColumnBytes,
+                     kColumnBytes + sizeof(KeyEntry) + text);
+    }
+    *places++ = place;
+  }
+}
+
 template <KeyColumn Last>
 std::size_t KeyTable::add_rows(const RequestBatch& batch, std::span<const HashedKey> keys,
                                std::span<KeyIndex> indexes) {
-  constexpr std::size_t kColumnBytes = static_cast<int>(Last) * sizeof(std::uint64_t);
   last_column_ = Last;
-  std::array<const Bucket*, kKeysAtOnce> homes;
-  bool are_all_short = true;
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    homes[i] = home_bucket(keys[i].bucket_bits);
-    __builtin_prefetch(homes[i]);
-    if (keys[i].is_short()) continue;
-    are_all_short = false;
-    prefetch_bytes(keys[i].words[0], keys[i].length);  // Another core may have it.
-  }
-
-  // The first entry with a key's tag is nearly always its own.
-  std::array<Place, kKeysAtOnce> places;
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    const unsigned slot = std::countr_zero(homes[i]->slots_with(keys[i].tag));
-    places[i] = homes[i]->places[slot];
-    const auto start = reinterpret_cast<std::uintptr_t>(&entry_at(places[i])) - kColumnBytes;
-    if (keys[i].is_short()) [[likely]] {
-      prefetch_bytes(start, kColumnBytes + sizeof(KeyEntry) + sizeof(KeyWords));
+  const auto count = [&batch, indexes](KeyEntry& entry, const HashedKey& key) {
+    const std::size_t row = key.row();
+    if (key.size() != RowBits::kSeeBatch) [[likely]] {
+      add_amounts<Last>(entry, 1, key.writes(), key.size(), key.size());
     } else {
-      prefetch_bytes(start, kColumnBytes + sizeof(KeyEntry) + keys[i].length);
-    }
-  }
-
-  // For the wrong entry it adds zeros, which is faster than a branch that cannot be predicted.
-  const auto count = [&batch, indexes](KeyEntry& entry, const HashedKey& key, bool is_its_own) {
-    const std::uint64_t mask = -std::uint64_t{is_its_own};
-    const std::size_t row = key.row;
-    if (key.size != HashedKey::kSeeBatch) [[likely]] {
-      add_amounts<Last>(entry, 1 & mask, key.is_write & mask, key.size & mask, key.size & mask);
-    } else {
-      add_amounts<Last>(entry, batch.requests[row] & mask, batch.writes[row] & mask,
-                        batch.bytes[row] & mask, batch.sizes[row] & mask);
+      add_amounts<Last>(entry, batch.requests[row], batch.writes[row], batch.bytes[row],
+                        batch.sizes[row]);
     }
     if (!indexes.empty()) indexes[row] = entry.index;
   };
 
-  if (!are_all_short || !is_far_from_full(keys.size() * footprint(sizeof(KeyWords)))) {
+  std::array<Place, kKeysAtOnce> places;
+  if (!batch.shares.are_usual() || !is_far_from_full(keys.size() * footprint(sizeof(KeyWords)))) {
+    guess_places<Last, false>(keys, places.data());
     for (std::size_t i = 0; i < keys.size(); ++i) {
       KeyEntry* entry = &entry_at(places[i]);
       if (!is_entry_of(*entry, keys[i])) [[unlikely]] {
         entry = find_or_insert(keys[i]);
         if (entry == nullptr) return i;
       }
-      count(*entry, keys[i], true);
+      count(*entry, keys[i]);
     }
     return keys.size();
   }
 
   // As none can be refused, the keys that were not found can wait. A key's rows all wait or none.
   std::array<const HashedKey*, kKeysAtOnce> waiting;
-  std::size_t waiting_count = 0;
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    KeyEntry& entry = entry_at(places[i]);
-    const bool is_found = is_entry_of_short(entry, keys[i]);
-    count(entry, keys[i], is_found);
-    waiting[waiting_count] = &keys[i];
-    waiting_count += !is_found;
-  }
-  for (const HashedKey* key : std::span(waiting).first(waiting_count))
-    count(*find_or_insert(*key), *key, true);
+  const HashedKey** const waiting_end = vectorized([&, keys, indexes] {
+    guess_places<Last, true>(keys, places.data());
+    char* const no_entry = reinterpret_cast<char*>(&entry_at(0));
+    const HashedKey** end = waiting.data();
+    const Place* place = places.data();
+    for (const HashedKey& key : keys) {
+      auto& entry = *reinterpret_cast<KeyEntry*>(no_entry + *place++ * alignof(KeyEntry));
+      // The wrong entry gets zeros, which is faster than a branch that cannot be predicted.
+      const std::uint64_t found = is_entry_of_short(entry, key);
+      add_amounts<Last>(entry, found, key.writes() & found, key.size() & -found,
+                        key.size() & -found);
+      if (!indexes.empty()) indexes[key.row()] = entry.index;
+      *end = &key;
+      end += found ^ 1;
+    }
+    return end;
+  });
+  for (const HashedKey* key : std::span(waiting.data(), waiting_end))
+    count(*find_or_insert(*key), *key);
   return keys.size();
 }
 
@@ -204,15 +221,15 @@ std::span<const HashedKey> KeyTable::add(const RequestBatch& batch, std::span<co
 }
 
 KeyEntry* KeyTable::find_or_insert(const HashedKey& key) {
-  for (Bucket* bucket = home_bucket(key.bucket_bits);; bucket = next_bucket(bucket)) {
-    unsigned slots = bucket->slots_with(key.tag) % (1U << Bucket::kSlots);
+  for (Bucket* bucket = home_bucket(key.bucket_bits());; bucket = next_bucket(bucket)) {
+    unsigned slots = bucket->slots_with(key.tag()) % (1U << Bucket::kSlots);
     for (; slots != 0; slots &= slots - 1) {
       KeyEntry& entry = entry_at(bucket->places[std::countr_zero(slots)]);
       if (is_entry_of(entry, key)) return &entry;
     }
     if (bucket->tags.back() == 0) break;
   }
-  const std::size_t bytes = footprint(key.length);
+  const std::size_t bytes = footprint(key.length());
   if ((size_ >= bucket_count_ * kMostKeysPerBucket ||
        kFirstEntry + used_ + bytes + kKeyPadding > entries_.size()) &&
       !make_room(bytes)) {
@@ -222,11 +239,12 @@ KeyEntry* KeyTable::find_or_insert(const HashedKey& key) {
     std::memset(entries_.data() + kFirstEntry + used_, 0, column_bytes());
   const KeyIndex index = size_;
   const Place place = next_place(bytes);
-  enter(key.bucket_bits, key.tag, place);
-  auto* const entry = new (&entry_at(place)) KeyEntry{0, index, key.length};
+  enter(key, place);
+  fetch_ahead(entry_at(place));
+  auto* const entry = new (&entry_at(place)) KeyEntry{0, index, key.length()};
   auto* const text = reinterpret_cast<char*>(entry + 1);
   std::memcpy(text, key.words.data(), sizeof key.words);
-  if (!key.is_short()) key.text().copy(text, key.length);
+  if (!key.is_short()) std::memcpy(text, key.text(), key.length());
   return entry;
 }
 
@@ -268,16 +286,17 @@ bool KeyTable::make_room(std::size_t footprint) {
   // Fresh pages too: one that is read before it is written costs two faults.
   std::memset(buckets_.data(), 0, buckets_.size());
 
-  std::array<std::pair<std::uint64_t, Place>, kKeysAtOnce> staged;
+  std::array<std::pair<RowBits, Place>, kKeysAtOnce> staged;
   std::size_t count = 0;
   for_each([&](const KeyEntry& entry) {
-    const std::uint64_t hash = counting_hash(entry.key());
-    __builtin_prefetch(home_bucket(HashedKey::bucket_bits_of(hash)));
+    KeyWords words;
+    store_table_words(entry.key(), words);
+    const RowBits bits(table_hash(words, entry.length), 1, 0, 0, 0, false);
+    __builtin_prefetch(home_bucket(bits.bucket_bits()));
     const auto offset = reinterpret_cast<const char*>(&entry) - entries_.data() - kNoEntry;
-    staged[count++] = {hash, static_cast<Place>(offset / alignof(KeyEntry))};
+    staged[count++] = {bits, static_cast<Place>(offset / alignof(KeyEntry))};
     if (count < staged.size() && entry.index + 1 < size_) return;
-    for (const auto& [key_hash, place] : std::span(staged).first(count))
-      enter(HashedKey::bucket_bits_of(key_hash), HashedKey::tag_of(key_hash), place);
+    for (const auto& [its_bits, place] : std::span(staged).first(count)) enter(its_bits, place);
     count = 0;
   });
 }

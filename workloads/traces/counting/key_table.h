@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -67,6 +68,7 @@ class KeyTable {
   void for_each_in(std::size_t block, Visit&& visit) const {
     Place place = block_starts_[block];
     for (auto left = std::min(kBlockKeys, size_ - block * kBlockKeys); left > 0; --left) {
+      fetch_ahead(entry_at(place));
       visit(std::as_const(entry_at(place)));
       place += footprint(entry_at(place)) / alignof(KeyEntry);
     }
@@ -101,9 +103,15 @@ class KeyTable {
     return *reinterpret_cast<KeyEntry*>(entries_.data() + kNoEntry +
                                         std::size_t{place} * alignof(KeyEntry));
   }
+  /// For a walk over the entries, which the processor is slow to foresee.
+  static void fetch_ahead(const KeyEntry& entry) {
+    __builtin_prefetch(std::bit_cast<char*>(std::bit_cast<std::uintptr_t>(&entry) + 1024));
+  }
   Bucket* home_bucket(std::uint32_t bits) const;
   Bucket* next_bucket(Bucket* bucket) const;
-  void enter(std::uint32_t bucket_bits, std::uint8_t tag, Place place);
+  void enter(const RowBits& bits, Place place);
+  template <KeyColumn Last, bool kAreUsual>
+  void guess_places(std::span<const HashedKey> keys, Place* places) const;
   template <KeyColumn Last>
   std::size_t add_rows(const RequestBatch& batch, std::span<const HashedKey> keys,
                        std::span<KeyIndex> indexes);

@@ -17,30 +17,32 @@ inline constexpr std::size_t kKeyPadding = 32;
 /// A short key, filled up with zeros.
 using KeyWords = std::array<std::uint64_t, 2>;
 
-inline KeyWords key_words(std::string_view key) {
+inline void store_key_words(std::string_view key, KeyWords& to) {
+  using Vector [[gnu::vector_size(sizeof to)]] = std::uint64_t;
   static constexpr std::array<std::uint64_t, 4> kMasks{~std::uint64_t{0}, ~std::uint64_t{0}, 0, 0};
-  KeyWords words;
-  KeyWords masks;
-  std::memcpy(words.data(), key.data(), sizeof words);
-  std::memcpy(masks.data(),
-              reinterpret_cast<const char*>(kMasks.data()) + sizeof masks - key.size(),
+  Vector words;
+  Vector masks;
+  std::memcpy(&words, key.data(), sizeof words);
+  std::memcpy(&masks, reinterpret_cast<const char*>(kMasks.data()) + sizeof masks - key.size(),
               sizeof masks);
-  return {words[0] & masks[0], words[1] & masks[1]};
+  words &= masks;
+  std::memcpy(to.data(), &words, sizeof words);
 }
 
-/// The hash by which a trace's keys are counted and sampled. Its seed keeps the sample
+/// The hash by which a trace's keys are sampled. Its seed keeps the sample
 /// independent of every hash that a placement uses.
-[[gnu::flatten]] inline std::uint64_t counting_hash(std::string_view key) {
-  constexpr std::uint64_t kCountingSeed = 0x736B657762656E63;
+[[gnu::flatten]] inline std::uint64_t sampling_hash(std::string_view key) {
+  constexpr std::uint64_t kSamplingSeed = 0x736B657762656E63;
   if (key.size() > sizeof(KeyWords))
-    return XXH3_64bits_withSeed(key.data(), key.size(), kCountingSeed);
-  const KeyWords words = key_words(key);
-  return XXH3_64bits_withSeed(words.data(), sizeof words, kCountingSeed + key.size());
+    return XXH3_64bits_withSeed(key.data(), key.size(), kSamplingSeed);
+  KeyWords words;
+  store_key_words(key, words);
+  return XXH3_64bits_withSeed(words.data(), sizeof words, kSamplingSeed + key.size());
 }
 
 /// May also overwrite the padding after the copy.
 inline void copy_padded_key(std::string_view key, char* to) {
-  if (key.size() > kKeyPadding) {
+  if (key.size() > kKeyPadding) [[unlikely]] {
     std::memcpy(to, key.data(), key.size());
   } else {
     std::memcpy(to, key.data(), kKeyPadding);

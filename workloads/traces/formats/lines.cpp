@@ -88,8 +88,7 @@ void read_lines(TraceFile& file, const Params& params) {
         trimmed_keys += key.size() != line.size();
       }
       chunk.add({.key = key});
-      if (key.size() == line.size())
-        chunk.add_lines_while([](auto next) { return is_trimmed(next); });
+      if (key.size() == line.size()) chunk.add_bare_lines();
     }
     chunk.tally("blank lines skipped", blank_lines);
     chunk.tally("lines trimmed of spaces or tabs, which lines:trim=false would keep", trimmed_keys);

@@ -36,7 +36,7 @@ void for_each_shingle(const TracePart& part, Visit&& visit) {
   while (reader.next()) {
     const TraceRow row = reader.row();
     if (!row.write) continue;
-    hashes[writes % kShingleWrites] = counting_hash(row.key);
+    hashes[writes % kShingleWrites] = sampling_hash(row.key);
     times[writes % kShingleWrites] = row.time;
     ++writes;
     Shingle shingle{
