@@ -39,7 +39,7 @@ std::string_view take_fitting(std::string_view& word, std::size_t room) {
 
 std::vector<std::size_t> Grid::widths() const {
   std::vector<std::size_t> widths(alignments_.size());
-  for (const Row& row : rows_) {
+  for (const GridLine& row : rows_) {
     for (std::size_t i = 0; i < row.cells.size(); ++i) {
       widths[i] = std::max(widths[i], display_width(row.cells[i]));
     }
@@ -51,7 +51,7 @@ std::size_t Grid::width() const {
   return std::max(span_of(widths(), 0, alignments_.size()), kColumnGap) - kColumnGap;
 }
 
-std::string Grid::cells_of(const Row& row, const std::vector<std::size_t>& widths,
+std::string Grid::cells_of(const GridLine& row, const std::vector<std::size_t>& widths,
                            std::size_t first, std::size_t end) const {
   std::string line;
   for (std::size_t i = first; i < std::min(end, row.cells.size()); ++i) {
@@ -66,7 +66,7 @@ std::string Grid::cells_of(const Row& row, const std::vector<std::size_t>& width
 std::string Grid::text(std::string_view indent) const {
   const std::vector<std::size_t> all = widths();
   std::string out;
-  for (const Row& row : rows_)
+  for (const GridLine& row : rows_)
     out += ended_line(std::string(indent) + row.line + cells_of(row, all, 0, all.size()));
   return out;
 }
@@ -88,7 +88,7 @@ std::string Grid::fitted(std::string_view indent, std::size_t labels) const {
     for (end = first + 1; end < all.size() && label_room + span_of(all, first, end + 1) <= room;)
       ++end;
     if (first > labels) out += '\n';
-    for (const Row& row : rows_) {
+    for (const GridLine& row : rows_) {
       std::string label = cells_of(row, all, 0, labels);
       if (label_span > label_room && !row.cells.empty()) {
         std::vector<std::string> parts(row.cells.begin(), row.cells.begin() + labels);

@@ -28,18 +28,18 @@ class Grid {
   std::size_t width() const;
 
  private:
-  struct Row {
+  struct GridLine {
     std::vector<std::string> cells;
     std::string line;
   };
 
   std::vector<std::size_t> widths() const;
   /// Columns `first` to `end`, each followed by a gap.
-  std::string cells_of(const Row& row, const std::vector<std::size_t>& widths, std::size_t first,
-                       std::size_t end) const;
+  std::string cells_of(const GridLine& row, const std::vector<std::size_t>& widths,
+                       std::size_t first, std::size_t end) const;
 
   std::string alignments_;
-  std::vector<Row> rows_;
+  std::vector<GridLine> rows_;
 };
 
 /// The terminal columns that printable text takes; East Asian characters take two.

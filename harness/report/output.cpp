@@ -20,14 +20,14 @@ int close_file(std::FILE* file) { return file == stdout ? 0 : std::fclose(file);
 
 }  // namespace
 
-Output::Output(File file, std::string name) : file_(std::move(file)), name_(std::move(name)) {
+Output::Output(FileHandle file, std::string name) : file_(std::move(file)), name_(std::move(name)) {
   if (!file_) fail_to_write(name_);
 }
 
-Output Output::standard() { return {File(stdout, close_file), "to standard output"}; }
+Output Output::standard() { return {FileHandle(stdout, close_file), "to standard output"}; }
 
 Output Output::file(const std::filesystem::path& path) {
-  return {File(std::fopen(path.c_str(), "wb"), close_file), path.filename()};
+  return {FileHandle(std::fopen(path.c_str(), "wb"), close_file), path.filename()};
 }
 
 Output Output::standard_when_whole() {
@@ -38,7 +38,7 @@ Output Output::standard_when_whole() {
 
 Output Output::temporary() {
   const int descriptor = open_temporary_file();
-  return {File(descriptor < 0 ? nullptr : fdopen(descriptor, "w+b"), close_file),
+  return {FileHandle(descriptor < 0 ? nullptr : fdopen(descriptor, "w+b"), close_file),
           "a temporary file in " + temporary_folder() + " (TMPDIR)"};
 }
 

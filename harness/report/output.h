@@ -38,13 +38,13 @@ class Output {
 
  private:
   static constexpr std::size_t kBufferBytes = std::size_t{64} << 10;
-  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+  using FileHandle = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
   Output() = default;
-  Output(File file, std::string name);
+  Output(FileHandle file, std::string name);
   void drain(std::string_view more = {});
 
-  File file_{nullptr, nullptr};
+  FileHandle file_{nullptr, nullptr};
   std::function<void(std::string_view)> sink_;  // In place of the file.
   std::string name_;
   bool is_held_ = false;
