@@ -1,4 +1,3 @@
-# Read by the build and by the installed package, so that both link the same libraries.
 find_package(Threads REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(absl REQUIRED)

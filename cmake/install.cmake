@@ -1,17 +1,9 @@
 # What `cmake --install` and the .deb hold.
-include(CMakePackageConfigHelpers)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
 
-set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/skewbench)
 install(TARGETS skewbench)
-install(TARGETS skewbench_core skewbench_model skewbench_workloads skewbench_strategies skewbench_harness
-        EXPORT skewbench-targets)
-install(DIRECTORY core model workloads strategies harness
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/skewbench FILES_MATCHING PATTERN *.h)
-install(EXPORT skewbench-targets NAMESPACE skewbench:: DESTINATION ${package_dir})
-write_basic_package_version_file(skewbench-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/skewbench-config.cmake cmake/dependencies.cmake
-              ${PROJECT_BINARY_DIR}/skewbench-config-version.cmake
-        DESTINATION ${package_dir})
+include(cmake/install_library.cmake)
 
 # skewbench-plot is a link, so that the script finds its package beside it.
 set(scripts_dir ${CMAKE_INSTALL_DATADIR}/skewbench)
@@ -19,8 +11,6 @@ install(PROGRAMS scripts/plot.py DESTINATION ${scripts_dir})
 install(DIRECTORY scripts/skewbench_plot DESTINATION ${scripts_dir} PATTERN __pycache__ EXCLUDE)
 file(RELATIVE_PATH plot_script
      ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/skewbench/plot.py)
-set(generated ${PROJECT_BINARY_DIR}/generated)
-file(MAKE_DIRECTORY ${generated})
 file(CREATE_LINK ${plot_script} ${generated}/skewbench-plot SYMBOLIC)
 install(FILES ${generated}/skewbench-plot TYPE BIN)
 
@@ -45,8 +35,7 @@ function(packages_of group out)
 endfunction()
 
 packages_of(plots CPACK_DEBIAN_PACKAGE_DEPENDS)
-# Only a program that links the library needs these.
-packages_of(libraries CPACK_DEBIAN_PACKAGE_RECOMMENDS)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libfmt-dev)  # The library's headers include it.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "fonts-noto-cjk, valkey-server | redis-server")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)

@@ -96,4 +96,12 @@ PartitionId dumped_partitions(const Cluster& cluster);
 /// The inverse: what each of `nodes` holds, ascending.
 std::vector<std::vector<PartitionRange>> ranges_by_node(const Assignment& assignment, NodeId nodes);
 
+/// How partitions are given to nodes, in proportion to their weights.
+enum class Dealing : std::uint8_t {
+  kRoundRobin,
+  kRange,   ///< Consecutive runs, as Kafka's consumers take them.
+  kSticky,  ///< Even counts, reached by the fewest moves.
+  kKeep,    ///< As Kafka's brokers: only copies on nodes that have gone are placed again.
+};
+
 }  // namespace skewbench

@@ -7,14 +7,6 @@
 
 namespace skewbench {
 
-/// How partitions are given to nodes, in proportion to their weights.
-enum class Dealing : std::uint8_t {
-  kRoundRobin,
-  kRange,   ///< Consecutive runs, as Kafka's consumers take them.
-  kSticky,  ///< Even counts, reached by the fewest moves.
-  kKeep,    ///< As Kafka's brokers: only copies on nodes that have gone are placed again.
-};
-
 inline constexpr std::array<std::string_view, 4> kDealingNames{"round-robin", "range", "sticky",
                                                                "keep"};
 

@@ -1,3 +1,4 @@
+#include <skewbench/model/dealing.h>
 #include <skewbench/strategies/dealt.h>
 
 #include <absl/container/flat_hash_map.h>

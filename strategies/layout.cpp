@@ -1,5 +1,6 @@
 #include <skewbench/core/random.h>
 #include <skewbench/model/followers.h>
+#include <skewbench/strategies/copies.h>
 #include <skewbench/strategies/dealt.h>
 #include <skewbench/strategies/layout.h>
 #include <skewbench/strategies/mixing.h>
@@ -92,7 +93,7 @@ void Layout::place_on_nodes(Tables& tables) const {
   const CopyFinder finder(*mixing_, *places_, stage_.copies, hasher_.bits);
   const PartitionId arcs = mixing_->arc_count();
   if (arcs == 0 || arcs > kMostArcs) {
-    tables.copies.emplace(finder);
+    tables.copies = std::make_shared<CopyFinder>(finder);
     return;
   }
   tables.has_arcs = true;

@@ -1,16 +1,18 @@
 #pragma once
 
 #include <skewbench/model/assignment.h>
-#include <skewbench/strategies/copies.h>
 #include <skewbench/strategies/stage.h>
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <variant>
 #include <vector>
 
 namespace skewbench {
+
+class CopyFinder;
 
 /// Writes the partition of each key. `keys` is empty where only the hashes are at hand.
 using Partitioner = std::function<void(std::span<const std::string_view> keys,
@@ -87,7 +89,7 @@ class Layout {
     // The first of each row of `live`, as narrow as it can be; nothing if that is the row's number.
     std::variant<std::monostate, std::vector<std::int16_t>, std::vector<NodeId>> owners;
     std::vector<NodeId> place_ids;  // The node of each place, unless those are partitions.
-    std::optional<CopyFinder> copies;
+    std::shared_ptr<const CopyFinder> copies;
     bool has_arcs = false;
     Partitioner partitioner;  // A mitigation's.
   };

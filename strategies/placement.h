@@ -4,12 +4,13 @@
 #include <skewbench/core/memory_budget.h>
 #include <skewbench/model/assignment.h>
 #include <skewbench/model/serving.h>
-#include <skewbench/strategies/abilities.h>
 #include <skewbench/strategies/hash.h>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -87,6 +88,59 @@ struct Guarantees {
   bool minimal_on_remove = false;       ///< The same for any node.
   bool order_independent = false;       ///< Neither list order nor history changes an owner.
 };
+
+/// Something that an operator can do about skew without replacing the system. Any system can take
+/// more nodes, other keys, or other values of its own parameters.
+enum class Ability : std::uint8_t {
+  kAnswerReads,     ///< Put a cache or a coalescing proxy in front.
+  kSplitKeys,       ///< Write a hot key under several names, and merge them when it is read.
+  kCopyHotKeys,     ///< Keep a hot key on more nodes than the others.
+  kReadCopies,      ///< Keep copies of every key, and read from them all.
+  kSpill,           ///< Send a request elsewhere while its node is full.
+  kMovePartitions,  ///< Give a partition to a chosen node.
+  kReweigh,         ///< Tune the nodes' weights.
+  kChangeStrategy,  ///< Place keys by another algorithm.
+  kRouteFreely,     ///< Route each request by code of one's own.
+};
+
+class Abilities {
+ public:
+  constexpr Abilities(std::initializer_list<Ability> abilities) {
+    for (const Ability ability : abilities) bits_ |= bit_of(ability);
+  }
+
+  constexpr bool has(Ability ability) const { return (bits_ & bit_of(ability)) != 0; }
+  constexpr Abilities with(Ability ability) const {
+    Abilities more = *this;
+    more.bits_ |= bit_of(ability);
+    return more;
+  }
+
+ private:
+  static constexpr unsigned bit_of(Ability ability) { return 1U << static_cast<unsigned>(ability); }
+
+  unsigned bits_ = 0;
+};
+
+/// What the usual kinds of system admit, for SystemRules::admits.
+namespace admits {
+
+using enum Ability;
+
+inline constexpr Abilities kDatabase{kAnswerReads, kSplitKeys, kReadCopies, kMovePartitions};
+/// Clients or a proxy share keys among servers that know nothing of each other.
+inline constexpr Abilities kCachePool{kAnswerReads, kSplitKeys, kCopyHotKeys, kReweigh};
+inline constexpr Abilities kBalancer{kAnswerReads, kReweigh};
+/// A record is appended to one partition, and nothing is read by its key.
+inline constexpr Abilities kLog{kSplitKeys, kMovePartitions};
+/// Workers process records, and the framework alone says which gets what.
+inline constexpr Abilities kJob{kSplitKeys};
+/// A bare algorithm, or a library function in a router of one's own.
+inline constexpr Abilities kAnything{kAnswerReads, kSplitKeys,      kCopyHotKeys,
+                                     kReadCopies,  kSpill,          kMovePartitions,
+                                     kReweigh,     kChangeStrategy, kRouteFreely};
+
+}  // namespace admits
 
 /// What a system's own way of dealing its partitions goes by. Valid only during the call.
 struct DealInputs {

@@ -2,6 +2,7 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/core/vectorized.h>
 #include <skewbench/strategies/point_ring.h>
+#include <skewbench/strategies/ring_lines.h>
 
 #include <algorithm>
 #include <array>
@@ -118,9 +119,10 @@ void PointRing::sort(const PointList& list) {
 
 void PointRing::draw_lines() {
   if (size_ > kMostPointsInLines) return;
-  lines_ = RingLines(size_, highest_, nodes_);
-  for_each_point([&](KeyHash position, NodeId owner) { lines_.add(position, owner); });
-  lines_.finish(owner_at(0));
+  RingLines lines(size_, highest_, nodes_);
+  for_each_point([&](KeyHash position, NodeId owner) { lines.add(position, owner); });
+  lines.finish(owner_at(0));
+  lines_ = std::make_shared<RingLines>(std::move(lines));
 }
 
 void PointRing::find_points(std::span<const KeyHash> hashes,
@@ -178,7 +180,7 @@ void PointRing::find_arcs(std::span<const KeyHash> hashes, std::span<PartitionId
 void PointRing::locate(std::span<const KeyHash> hashes, std::span<NodeId> owners) const {
   // Without wide vectors, RingLines repays its compares only by sparing cache misses.
   const bool is_direct =
-      lines_.bytes() == 0 || (size_ <= kMostPointsInCache && vector_level() == VectorLevel::kPlain);
+      !lines_ || (size_ <= kMostPointsInCache && vector_level() == VectorLevel::kPlain);
   for (std::size_t done = 0; done < hashes.size(); done += RingLines::kBatch) {
     const std::size_t count = std::min(RingLines::kBatch, hashes.size() - done);
     const std::span found = owners.subspan(done, count);
@@ -186,7 +188,7 @@ void PointRing::locate(std::span<const KeyHash> hashes, std::span<NodeId> owners
       find_points(hashes.subspan(done, count), found);
       for (NodeId& point : found) point = owner_at(point);
     } else {
-      lines_.locate(hashes.subspan(done, count), found);
+      lines_->locate(hashes.subspan(done, count), found);
       settle_unsure(hashes.subspan(done, count), found);
     }
   }
@@ -210,7 +212,7 @@ void PointRing::settle_unsure(std::span<const KeyHash> hashes, std::span<NodeId>
 
 std::size_t PointRing::table_bytes() const {
   return std::span(first_in_bucket_).size_bytes() + std::span(entries_).size_bytes() +
-         lines_.bytes();
+         (lines_ ? lines_->bytes() : 0);
 }
 
 std::vector<double> PointRing::ownership() const {

@@ -2,16 +2,18 @@
 
 #include <skewbench/core/large_vector.h>
 #include <skewbench/strategies/placement.h>
-#include <skewbench/strategies/ring_lines.h>
 
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
 namespace skewbench {
+
+class RingLines;
 
 struct RingPoint {
   KeyHash position = 0;
@@ -80,7 +82,7 @@ class PointRing : public Placement {
   // In order: the bits of a position that its bucket does not tell, above its owner. Then the
   // lowest point again, and padding.
   LargeVector<KeyHash> entries_;
-  RingLines lines_;
+  std::shared_ptr<const RingLines> lines_;  // May be null.
 };
 
 }  // namespace skewbench

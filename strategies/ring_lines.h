@@ -20,7 +20,6 @@ class RingLines {
  public:
   static constexpr std::size_t kBatch = 1024;
 
-  RingLines() = default;
   /// Give it each point in order of position, and then finish it.
   RingLines(std::size_t points, KeyHash highest, NodeId nodes);
   void add(KeyHash position, NodeId owner);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <skewbench/core/memory_budget.h>
-#include <skewbench/model/dealing.h>
+#include <skewbench/model/assignment.h>
 #include <skewbench/model/serving.h>
 #include <skewbench/strategies/key_encoding.h>
 #include <skewbench/strategies/placement.h>

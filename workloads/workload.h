@@ -1,7 +1,6 @@
 #pragma once
 
 #include <skewbench/core/parallel.h>
-#include <skewbench/workloads/replay.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -16,8 +15,13 @@
 
 namespace skewbench {
 
+class Replay;
+
 /// No block is longer, so that a block and what is derived from it stay in cache.
 inline constexpr std::size_t kBlockKeys = 4096;
+
+/// Times are nanoseconds. This one stands for none, and is before every other.
+inline constexpr std::int64_t kNoTime = std::numeric_limits<std::int64_t>::min();
 
 /// Some keys and what was asked of them. Valid only during the call that receives it. If only the
 /// first files of a trace record a column, only the first blocks have it: WorkloadTotals decides.

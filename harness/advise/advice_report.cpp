@@ -1,6 +1,7 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/harness/advise/advice_report.h>
 #include <skewbench/harness/advise/shortlist.h>
+#include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/report/grid.h>
 #include <skewbench/harness/report/summary_table.h>
 #include <skewbench/harness/report/tables.h>

@@ -1,5 +1,6 @@
 #include <skewbench/harness/advise/family.h>
 #include <skewbench/harness/advise/placements.h>
+#include <skewbench/harness/engine/course.h>
 
 #include <algorithm>
 

@@ -2,6 +2,7 @@
 
 #include <skewbench/harness/advise/choice.h>
 #include <skewbench/harness/study/study.h>
+#include <skewbench/workloads/replay.h>
 
 #include <map>
 #include <memory>

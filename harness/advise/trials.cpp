@@ -1,4 +1,5 @@
 #include <skewbench/harness/advise/trials.h>
+#include <skewbench/harness/engine/course.h>
 
 #include <algorithm>
 #include <array>

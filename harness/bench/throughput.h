@@ -1,5 +1,6 @@
 #pragma once
 
+#include <skewbench/harness/engine/result.h>
 #include <skewbench/strategies/layout.h>
 
 #include <atomic>
@@ -12,15 +13,6 @@
 #include <vector>
 
 namespace skewbench {
-
-/// Timings are CPU time on one thread, and are empty if they were not taken.
-struct Throughput {
-  std::optional<double> lookups_per_s;  ///< In batches, the hash included.
-  std::optional<double> lookup_ns;      ///< One key at a time, the hash included.
-  std::optional<double> hash_ns;        ///< In batches.
-  std::optional<double> build_ms;
-  std::uint64_t table_bytes = 0;
-};
 
 /// Keys to time lookups with, spelled out beforehand so that no timing includes making them.
 class TimingKeys {

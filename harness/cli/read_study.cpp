@@ -4,6 +4,8 @@
 #include <skewbench/harness/cli/read_study.h>
 #include <skewbench/harness/study/axes.h>
 #include <skewbench/harness/study/steps.h>
+#include <skewbench/model/dealing.h>
+#include <skewbench/workloads/stats/stats.h>
 
 #include <algorithm>
 #include <set>

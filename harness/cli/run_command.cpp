@@ -8,6 +8,7 @@
 #include <skewbench/harness/report/requirement.h>
 #include <skewbench/harness/report/result_notes.h>
 #include <skewbench/harness/report/tables.h>
+#include <skewbench/workloads/stats/stats.h>
 
 #include <cmath>
 

@@ -4,6 +4,7 @@
 #include <skewbench/harness/simulation/simulation.h>
 #include <skewbench/harness/study/steps.h>
 #include <skewbench/workloads/generators/generator.h>
+#include <skewbench/workloads/replay.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <skewbench/harness/engine/diagnosis.h>
 #include <skewbench/strategies/layout.h>
 #include <skewbench/workloads/workload.h>
 
@@ -10,24 +11,6 @@
 #include <vector>
 
 namespace skewbench {
-
-/// The worst window of a stream whose windows are more uneven than its totals can explain.
-struct Burst {
-  NodeId node = 0;
-  double peak_load = 0;
-  std::uint64_t first_request = 0;  ///< From 1.
-  std::uint64_t requests = 0;
-  std::optional<double> time;      ///< Seconds from the first request of all to its own first.
-  std::optional<std::string> key;  ///< One on that node that explains much of it.
-  double key_share = 0;            ///< Of the window's requests.
-
-  /// With the same requests in a random order, 99 times in 100 no window would be above this.
-  double chance_load = 0;
-  std::uint64_t window_requests = 0;
-  std::uint64_t windows = 0;
-  std::uint64_t windows_over = 0;  ///< Above `chance_load`.
-  double lowest_load = 0;          ///< The lowest peak of any window.
-};
 
 /// A number for each key that depends on all of it, as a placement's hash need not.
 void identify_keys(std::span<const std::string_view> keys, std::vector<std::uint32_t>& ids);

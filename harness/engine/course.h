@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/harness/engine/step.h>
+#include <skewbench/harness/engine/scenario.h>
 
 #include <map>
 #include <span>
@@ -8,18 +8,6 @@
 #include <vector>
 
 namespace skewbench {
-
-/// Where keys go at step 0 and after each step of a resize.
-struct Course {
-  std::vector<Stage> stages;
-  std::vector<Step>
-      pending;           ///< The steps from the first WorstFailure on, which have no stages yet.
-  std::string strategy;  ///< At step 0, as tables print it.
-  std::string hash;
-  double bytes = 0;  ///< What building its layouts and counting on them takes.
-
-  const Cluster& cluster(std::size_t step = 0) const { return *stages[step].cluster; }
-};
 
 /// Takes stages through steps. Courses that go through the same steps share their clusters, so the
 /// steps must outlive it. Its functions throw UsageError for a step that cannot be taken or a stage

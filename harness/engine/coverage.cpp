@@ -1,4 +1,5 @@
 #include <skewbench/harness/engine/coverage.h>
+#include <skewbench/workloads/stats/stats.h>
 
 #include <numeric>
 

@@ -1,4 +1,7 @@
+#include <skewbench/harness/engine/diagnoser.h>
 #include <skewbench/harness/engine/diagnosis.h>
+#include <skewbench/harness/engine/random_peaks.h>
+#include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/engine/sharing.h>
 
 #include <algorithm>

@@ -1,18 +1,15 @@
 #pragma once
 
-#include <skewbench/harness/engine/bursts.h>
-#include <skewbench/harness/engine/random_peaks.h>
-#include <skewbench/strategies/layout.h>
+#include <skewbench/model/cluster.h>
+#include <skewbench/model/load.h>
 
-#include <map>
-#include <mutex>
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace skewbench {
-
-struct Result;
-struct Sharing;
 
 enum class Cause {
   kNone,
@@ -39,6 +36,30 @@ struct Hotspot {
   double load = 0;              ///< On that node, over its fair share.
 };
 
+/// The worst window of a stream whose windows are more uneven than its totals can explain.
+struct Burst {
+  NodeId node = 0;
+  double peak_load = 0;
+  std::uint64_t first_request = 0;  ///< From 1.
+  std::uint64_t requests = 0;
+  std::optional<double> time;      ///< Seconds from the first request of all to its own first.
+  std::optional<std::string> key;  ///< One on that node that explains much of it.
+  double key_share = 0;            ///< Of the window's requests.
+
+  /// With the same requests in a random order, 99 times in 100 no window would be above this.
+  double chance_load = 0;
+  std::uint64_t window_requests = 0;
+  std::uint64_t windows = 0;
+  std::uint64_t windows_over = 0;  ///< Above `chance_load`.
+  double lowest_load = 0;          ///< The lowest peak of any window.
+};
+
+struct PeakRange {
+  double low = 1;  ///< The 5th percentile.
+  double median = 1;
+  double high = 1;  ///< The 95th percentile.
+};
+
 /// Why the load of step 0 is uneven, before any mitigation.
 struct Diagnosis {
   double peak_load = 0;
@@ -51,22 +72,18 @@ struct Diagnosis {
   std::optional<Burst> burst;     ///< With Needs::bursts.
 };
 
-/// Diagnoses the placements of one source. Any number of threads may call it.
-class Diagnoser {
- public:
-  /// `counted` has no mitigation, and `partition_shares` are those of `layout`, its first.
-  Diagnosis diagnose(const Result& counted, const Layout& layout,
-                     std::span<const double> partition_shares);
+/// Something that was tried on a scenario's own input, and helped.
+struct Remedy {
+  std::string name;    ///< `move`, `nodes`, `strategy`, `keys`, `replica-reads`, or a mitigation's.
+  std::string change;  ///< What to do, as a short phrase.
+  double peak_change = 1;  ///< The busiest node's work with it, over that without.
+  std::optional<double> moved_key_share;
 
- private:
-  /// For units that are thrown at nodes in proportion to their fair shares.
-  PeakRange ideal_for(const std::vector<CountClass>& units, const std::vector<double>& fair_shares);
-  /// Which kind of chance gives the busiest node an `excess` over the `mean` load.
-  Cause cause_in_chance(const Sharing& sharing, double mean, double excess, Diagnosis& found);
-
-  std::mutex mutex_;
-  // Strategies on one cluster share theirs.
-  std::map<std::pair<std::vector<CountClass>, std::vector<double>>, PeakRange> ideals_;
+  /// The command that shows it: its name, empty for the main job, and the options that it takes in
+  /// place of the scenario's own. No options if there is no such command.
+  std::string_view job;
+  std::vector<std::pair<std::string_view, std::string>> options;
+  std::string command;  ///< The same in full, once the command line has spelled it.
 };
 
 }  // namespace skewbench

@@ -1,4 +1,6 @@
+#include <skewbench/harness/engine/course.h>
 #include <skewbench/harness/engine/engine.h>
+#include <skewbench/harness/engine/source_run.h>
 
 #include <algorithm>
 #include <numeric>

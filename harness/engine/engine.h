@@ -1,7 +1,8 @@
 #pragma once
 
-#include <skewbench/harness/engine/source_run.h>
+#include <skewbench/harness/engine/result.h>
 
+#include <functional>
 #include <span>
 #include <vector>
 

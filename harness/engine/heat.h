@@ -1,5 +1,6 @@
 #pragma once
 
+#include <skewbench/harness/engine/step_result.h>
 #include <skewbench/strategies/layout.h>
 #include <skewbench/workloads/workload.h>
 
@@ -10,18 +11,6 @@
 #include <vector>
 
 namespace skewbench {
-
-struct HeatCell {
-  PartitionId partition = 0;
-  NodeId node = kNoNode;  ///< Its first copy that is up.
-  std::uint64_t requests = 0;
-};
-
-struct HeatWindow {
-  std::uint64_t requests = 0;
-  std::optional<double> time;     ///< As Window::time.
-  std::vector<HeatCell> busiest;  ///< Most requests first, then by partition.
-};
 
 /// The busiest partitions of each window, counted exactly in one pass over a stream of unknown
 /// length. The windows are the timeline's, doubled until at most 128 are whole. It holds a count

@@ -2,6 +2,8 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/core/random.h>
 #include <skewbench/harness/engine/parts.h>
+#include <skewbench/harness/engine/result_details.h>
+#include <skewbench/workloads/stats/stats.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,17 +1,12 @@
 #pragma once
 
+#include <skewbench/harness/engine/diagnosis.h>
 #include <skewbench/harness/engine/key_profile.h>
 #include <skewbench/harness/engine/step_result.h>
 
 #include <span>
 
 namespace skewbench {
-
-struct PeakRange {
-  double low = 1;  ///< The 5th percentile.
-  double median = 1;
-  double high = 1;  ///< The 95th percentile.
-};
 
 /// The peak loads that chance gives: each key goes to node i with probability `chances[i]`, and
 /// load is measured against `fair_shares[i]`. `classes` is descending.

@@ -1,4 +1,5 @@
 #include <skewbench/harness/engine/result.h>
+#include <skewbench/harness/engine/result_details.h>
 
 #include <algorithm>
 #include <cmath>
@@ -17,6 +18,8 @@ bool supports_key_figures(const WorkloadTotals& totals, std::size_t places) {
   constexpr double kFewestSampledKeys = 100;  // In each place, for an error of a tenth.
   return totals.key_sample == 1 || totals.keys * totals.key_sample >= kFewestSampledKeys * places;
 }
+
+const WorkloadTotals& Result::totals() const { return workload->totals; }
 
 bool Result::has(Measure measure) const {
   return workload->has[measure] &&

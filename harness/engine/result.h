@@ -1,10 +1,6 @@
 #pragma once
 
-#include <skewbench/harness/bench/throughput.h>
 #include <skewbench/harness/engine/diagnosis.h>
-#include <skewbench/harness/engine/hot_tags.h>
-#include <skewbench/harness/engine/patterns.h>
-#include <skewbench/harness/engine/remedy.h>
 #include <skewbench/harness/engine/scenario.h>
 #include <skewbench/harness/engine/step_result.h>
 #include <skewbench/model/evenness.h>
@@ -15,28 +11,11 @@
 
 namespace skewbench {
 
-/// What one pass found out about a source, whatever the placement.
-struct WorkloadFacts {
-  WorkloadTotals totals;
-  ByMeasure<bool> has;
-  ByMeasure<KeyProfile> profiles;  ///< Of requests, bytes and stored bytes, where there are keys.
-  std::uint64_t spread_requests = 0;  ///< For the empty key, if some layout spreads it.
-};
+struct Whereabouts;
+struct WorkloadFacts;
 
 /// Whether enough keys were counted to say how many each of this many places has.
 bool supports_key_figures(const WorkloadTotals& totals, std::size_t places);
-
-/// Where things are at step 0.
-struct Whereabouts {
-  std::optional<Layout> layout;                      ///< With Needs::partitions.
-  std::vector<Load> partitions;                      ///< With that, or for a caller of run_pass().
-  std::vector<std::optional<std::string>> top_keys;  ///< Of each partition; none without keys.
-  std::vector<HotTag> tags;
-  ByMeasure<std::vector<NodeId>> hot_key_owners;  ///< Of KeyProfile::shown(); kNoNode if down.
-  ByMeasure<double> tag_squares;
-  std::vector<PatternLoad> patterns;
-  std::optional<Burst> burst;
-};
 
 /// The shares that one resize step moves. With copies they are shares of all copies.
 struct Movement {
@@ -47,6 +26,15 @@ struct Movement {
   std::optional<std::uint64_t> stored_bytes;
   double optimal_share = 0;
   std::optional<double> needless_share;
+};
+
+/// Timings are CPU time on one thread, and are empty if they were not taken.
+struct Throughput {
+  std::optional<double> lookups_per_s;  ///< In batches, the hash included.
+  std::optional<double> lookup_ns;      ///< One key at a time, the hash included.
+  std::optional<double> hash_ns;        ///< In batches.
+  std::optional<double> build_ms;
+  std::uint64_t table_bytes = 0;
 };
 
 /// One scenario's findings. Parts that were not asked for in Needs are empty.
@@ -64,7 +52,7 @@ struct Result {
   std::uint64_t moved_before = 0;
 
   const Course& course() const { return *scenario.course; }
-  const WorkloadTotals& totals() const { return workload->totals; }
+  const WorkloadTotals& totals() const;
   const StepResult& step(std::size_t number = 0) const { return *steps[number]; }
 
   /// Whether the source has the measure, and enough of it to give each node's figure.

@@ -1,14 +1,28 @@
 #pragma once
 
-#include <skewbench/harness/engine/course.h>
 #include <skewbench/harness/engine/source.h>
+#include <skewbench/harness/engine/step.h>
 #include <skewbench/harness/simulation/simulation.h>
 
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
+#include <vector>
 
 namespace skewbench {
+
+/// Where keys go at step 0 and after each step of a resize.
+struct Course {
+  std::vector<Stage> stages;
+  std::vector<Step>
+      pending;           ///< The steps from the first WorstFailure on, which have no stages yet.
+  std::string strategy;  ///< At step 0, as tables print it.
+  std::string hash;
+  double bytes = 0;  ///< What building its layouts and counting on them takes.
+
+  const Cluster& cluster(std::size_t step = 0) const { return *stages[step].cluster; }
+};
 
 /// What turns loads into real units. A node's limits are those of one of median size at step 0.
 struct Units {

@@ -1,3 +1,4 @@
+#include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/engine/sharing.h>
 #include <skewbench/strategies/empty_key.h>
 

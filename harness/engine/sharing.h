@@ -1,5 +1,6 @@
 #pragma once
 
+#include <skewbench/harness/engine/key_profile.h>
 #include <skewbench/harness/engine/result.h>
 
 #include <span>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <skewbench/workloads/generators/generator.h>
-#include <skewbench/workloads/stats/stats.h>
 #include <skewbench/workloads/traces/trace.h>
 
 #include <memory>
@@ -9,6 +8,8 @@
 #include <string>
 
 namespace skewbench {
+
+struct PartitionStats;
 
 /// Where load comes from: a generator with its options, statistics, or else a trace.
 struct Source {

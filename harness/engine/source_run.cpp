@@ -1,4 +1,7 @@
+#include <skewbench/harness/engine/course.h>
 #include <skewbench/harness/engine/coverage.h>
+#include <skewbench/harness/engine/diagnoser.h>
+#include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/engine/source_run.h>
 #include <skewbench/harness/engine/spreading.h>
 #include <skewbench/harness/engine/timeline.h>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <skewbench/harness/bench/throughput.h>
 #include <skewbench/harness/engine/result.h>
 
 #include <map>

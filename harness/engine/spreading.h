@@ -2,6 +2,7 @@
 
 #include <skewbench/strategies/empty_key.h>
 #include <skewbench/strategies/layout.h>
+#include <skewbench/workloads/replay.h>
 #include <skewbench/workloads/workload.h>
 
 #include <functional>

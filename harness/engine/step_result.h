@@ -1,6 +1,5 @@
 #pragma once
 
-#include <skewbench/harness/engine/heat.h>
 #include <skewbench/harness/simulation/simulation.h>
 #include <skewbench/model/serving.h>
 #include <skewbench/model/window.h>
@@ -23,6 +22,18 @@ struct Migration {
   Load moved;
   std::uint64_t needless_keys = 0;  ///< Moved between two nodes that the step left unchanged.
   std::vector<Flow> flows;          ///< Ordered by `from`, then `to`.
+};
+
+struct HeatCell {
+  PartitionId partition = 0;
+  NodeId node = kNoNode;  ///< Its first copy that is up.
+  std::uint64_t requests = 0;
+};
+
+struct HeatWindow {
+  std::uint64_t requests = 0;
+  std::optional<double> time;     ///< As Window::time.
+  std::vector<HeatCell> busiest;  ///< Most requests first, then by partition.
 };
 
 /// One step of one scenario, whether it was counted or simulated. Keys are those of the key sample,

@@ -1,3 +1,4 @@
+#include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/engine/timeline.h>
 #include <skewbench/harness/simulation/simulation.h>
 #include <skewbench/model/evenness.h>

@@ -1,12 +1,16 @@
 #include <skewbench/core/numbers.h>
+#include <skewbench/harness/engine/bursts.h>
+#include <skewbench/harness/engine/heat.h>
 #include <skewbench/harness/engine/load_counter.h>
 #include <skewbench/harness/engine/random_peaks.h>
+#include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/engine/spreading.h>
 #include <skewbench/harness/engine/timeline.h>
 #include <skewbench/harness/engine/top_keys.h>
 #include <skewbench/harness/engine/workload_pass.h>
 #include <skewbench/strategies/mitigations/capacities.h>
 #include <skewbench/strategies/mitigations/shared_params.h>
+#include <skewbench/workloads/stats/stats.h>
 
 #include <algorithm>
 #include <atomic>

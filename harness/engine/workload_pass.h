@@ -1,6 +1,8 @@
 #pragma once
 
+#include <skewbench/harness/bench/throughput.h>
 #include <skewbench/harness/engine/result.h>
+#include <skewbench/harness/engine/result_details.h>
 
 #include <optional>
 #include <span>

@@ -1,3 +1,4 @@
+#include <skewbench/harness/engine/course.h>
 #include <skewbench/harness/engine/key_load.h>
 #include <skewbench/harness/engine/workload_pass.h>
 #include <skewbench/harness/engine/worst_failure.h>

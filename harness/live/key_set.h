@@ -1,6 +1,7 @@
 #pragma once
 
 #include <skewbench/harness/engine/scenario.h>
+#include <skewbench/workloads/replay.h>
 
 #include <cstdint>
 #include <memory>

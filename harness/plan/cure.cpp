@@ -1,4 +1,5 @@
 #include <skewbench/core/text.h>
+#include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/plan/cure.h>
 #include <skewbench/model/followers.h>
 #include <skewbench/strategies/systems/slots.h>

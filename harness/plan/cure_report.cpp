@@ -1,8 +1,10 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/core/text.h>
+#include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/findings/words.h>
 #include <skewbench/harness/plan/cure_report.h>
 #include <skewbench/harness/report/grid.h>
+#include <skewbench/model/dealing.h>
 #include <skewbench/strategies/systems/slots.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+#include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/engine/source_run.h>
 #include <skewbench/harness/findings/words.h>
 #include <skewbench/harness/plan/cure_report.h>

@@ -1,6 +1,7 @@
 #include <skewbench/core/random.h>
 #include <skewbench/harness/engine/key_load.h>
 #include <skewbench/harness/plan/tapped_workload.h>
+#include <skewbench/workloads/replay.h>
 
 #include <algorithm>
 

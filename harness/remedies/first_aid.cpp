@@ -1,8 +1,10 @@
 // Remedies that only a replay can judge. It is as short as tells their steady state.
+#include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/remedies/remedies.h>
 #include <skewbench/strategies/mitigations/admission.h>
 #include <skewbench/strategies/mitigations/capacities.h>
 #include <skewbench/strategies/mitigations/shared_params.h>
+#include <skewbench/workloads/replay.h>
 
 #include <algorithm>
 

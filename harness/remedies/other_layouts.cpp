@@ -1,6 +1,8 @@
 // Remedies that counting alone can judge. Each is a course of one step, and one scan serves them
 // all.
 #include <skewbench/core/limits.h>
+#include <skewbench/harness/engine/course.h>
+#include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/identify/variants.h>
 #include <skewbench/harness/remedies/remedies.h>
 #include <skewbench/strategies/mitigations/admission.h>

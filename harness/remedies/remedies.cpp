@@ -1,4 +1,5 @@
 #include <skewbench/harness/engine/coverage.h>
+#include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/plan/cure.h>
 #include <skewbench/harness/remedies/remedies.h>
 #include <skewbench/strategies/mitigations/admission.h>

@@ -2,6 +2,7 @@
 #include <skewbench/core/text.h>
 #include <skewbench/harness/engine/coverage.h>
 #include <skewbench/harness/report/result_notes.h>
+#include <skewbench/workloads/stats/stats.h>
 
 #include <algorithm>
 

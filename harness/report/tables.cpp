@@ -1,3 +1,4 @@
+#include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/report/diagnosis_tables.h>
 #include <skewbench/harness/report/summary_table.h>
 #include <skewbench/harness/report/tables.h>

@@ -2,6 +2,7 @@
 
 #include <skewbench/harness/simulation/exponential.h>
 #include <skewbench/harness/simulation/simulation.h>
+#include <skewbench/workloads/replay.h>
 
 #include <cstdint>
 #include <optional>

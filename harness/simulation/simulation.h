@@ -4,7 +4,6 @@
 #include <skewbench/model/window.h>
 #include <skewbench/strategies/layout.h>
 #include <skewbench/strategies/mitigations/mitigation.h>
-#include <skewbench/workloads/replay.h>
 
 #include <cstdint>
 #include <functional>
@@ -13,6 +12,8 @@
 #include <vector>
 
 namespace skewbench {
+
+class Replay;
 
 /// The default target for p99, in mean service times.
 inline constexpr double kUsualSlo = 20;

@@ -1,5 +1,6 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/core/text.h>
+#include <skewbench/harness/engine/course.h>
 #include <skewbench/harness/engine/coverage.h>
 #include <skewbench/harness/engine/source_run.h>
 #include <skewbench/harness/engine/worst_failure.h>

@@ -1,4 +1,6 @@
+#include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/study/axes.h>
+#include <skewbench/model/dealing.h>
 
 namespace skewbench {
 namespace {

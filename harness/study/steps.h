@@ -1,7 +1,6 @@
 #pragma once
 
-#include <skewbench/harness/catalogs.h>
-#include <skewbench/harness/engine/step.h>
+#include <skewbench/harness/study/study.h>
 
 #include <string>
 
@@ -21,10 +20,5 @@ const Catalog<StepInfo>& step_catalog();
 
 /// `24, +4, -1, add=NAME, ...`
 std::string step_forms();
-
-/// Reads a size or a change of size, such as `24` or `-1`, or a step of the catalog, and any file
-/// that it names. `format` is that of the first cluster. Throws UsageError, or RunError for a file.
-Step parse_step(const std::string& text, const Catalogs& catalogs,
-                const std::optional<ClusterFormatChoice>& format = {});
 
 }  // namespace skewbench

@@ -4,6 +4,7 @@
 #include <skewbench/harness/study/courses.h>
 #include <skewbench/harness/study/fitting.h>
 #include <skewbench/strategies/systems/slots.h>
+#include <skewbench/workloads/stats/stats.h>
 
 #include <algorithm>
 #include <map>

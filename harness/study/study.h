@@ -63,6 +63,12 @@ struct Study {
   bool replays() const;
 };
 
+/// Reads a size or a change of size, such as `24` or `-1`, or a step such as `fail=any`, and any
+/// file that it names. `format` is that of the first cluster. Throws UsageError, or RunError for a
+/// file.
+Step parse_step(const std::string& text, const Catalogs& catalogs,
+                const std::optional<ClusterFormatChoice>& format = {});
+
 struct Sweep {
   std::vector<Scenario> scenarios;  ///< Numbered from 1, in the order of the axes.
   std::vector<std::string> notes;

@@ -2,8 +2,8 @@
 
 // What may be advised for a system. The main job simulates the rest too.
 
-#include <skewbench/strategies/abilities.h>
 #include <skewbench/strategies/mitigations/mitigation.h>
+#include <skewbench/strategies/placement.h>
 
 #include <optional>
 #include <string>

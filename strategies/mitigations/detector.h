@@ -1,8 +1,7 @@
 #pragma once
 
 #include <skewbench/strategies/mitigations/detection_judge.h>
-#include <skewbench/strategies/mitigations/layer.h>
-#include <skewbench/strategies/mitigations/mitigation.h>
+#include <skewbench/strategies/mitigations/hot_key_layer.h>
 #include <skewbench/strategies/mitigations/space_saving.h>
 
 #include <absl/container/flat_hash_map.h>
@@ -14,21 +13,6 @@
 #include <vector>
 
 namespace skewbench::routing {
-
-/// The parameters of every mitigation that looks for hot keys.
-std::vector<Param> detection_params();
-/// `online` or `oracle`. Throws UsageError for sizes that the oracle would not use.
-Detection detection_kind(const Params& params);
-
-struct HotKey {
-  KeyId key = 0;
-  double share = 0;
-  /// The nodes that it should be spread over. 1 means that it has just cooled.
-  std::uint32_t fanout = 1;
-  // These belong to the layer, and last as long as the key is hot.
-  std::vector<NodeId> nodes;    ///< Starts as the owner alone.
-  std::vector<NodeId> current;  ///< Starts empty.
-};
 
 /// Decides which keys are hot: from the window of requests before this one, or, as an oracle,
 /// from the workload's true shares.

@@ -1,71 +1,61 @@
 #pragma once
 
-#include <skewbench/strategies/mitigations/detector.h>
+#include <skewbench/strategies/mitigations/mitigation.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
 
 namespace skewbench::routing {
 
+class Detector;
+
+/// The parameters of every mitigation that looks for hot keys.
+std::vector<Param> detection_params();
+/// `online` or `oracle`. Throws UsageError for sizes that the oracle would not use.
+Detection detection_kind(const Params& params);
+
+struct HotKey {
+  KeyId key = 0;
+  double share = 0;
+  /// The nodes that it should be spread over. 1 means that it has just cooled.
+  std::uint32_t fanout = 1;
+  // These belong to the layer, and last as long as the key is hot.
+  std::vector<NodeId> nodes;    ///< Starts as the owner alone.
+  std::vector<NodeId> current;  ///< Starts empty.
+};
+
 /// A mitigation that spreads each hot key over `fanout` nodes and leaves the rest on their owners.
+/// Its descriptor's parameters must include detection_params().
 class HotKeyLayer : public Layer {
  public:
-  explicit HotKeyLayer(const LayerInputs& inputs) : pass_(inputs.pass), detector_(inputs) {}
+  explicit HotKeyLayer(const LayerInputs& inputs);
+  ~HotKeyLayer() override;
 
-  Reply serve(const Request& request) final {
-    if (is_resized_) fit_fanouts();
-    if (detector_.observe(request)) fit_fanouts();
-    HotKey* const hot = detector_.find(request.key);
-    return hot != nullptr ? serve_hot(request, *hot)
-                          : serve_on(pass_.nodes, request.owner, request);
-  }
-
-  void prefetch(std::span<const KeyId> keys) const final { detector_.prefetch(keys); }
-
-  void resize(const Handover& handover) final {
-    for (HotKey& hot : detector_.keys()) {
-      for (NodeId& node : hot.nodes) node = handover.ids[node];
-      for (NodeId& node : hot.current) node = handover.ids[node];
-      rehome(hot, handover);
-    }
-    detector_.resize();
-    is_resized_ = true;  // New copies must wait until the keys are on their new owners.
-  }
-
-  void add_to(Footprint& footprint) const final {
-    detector_.add_to(footprint);
-    for (const HotKey& hot : detector_.keys()) footprint.extra_copies += values_held(hot) - 1;
-  }
+  Reply serve(const Request& request) final;
+  std::uint64_t serve_all(std::span<const Request> requests) final;
+  void prefetch(std::span<const KeyId> keys) const final;
+  void resize(const Handover& handover) final;
+  void add_to(Footprint& footprint) const final;
 
  protected:
   const Pass& pass() const { return pass_; }
 
   /// Makes `hot.nodes` start with the new owner, and keeps the other copies that still serve.
-  virtual void rehome(HotKey& hot, const Handover& handover) {
-    const NodeId owner = pass_.keys.owner(hot.key);
-    for (std::vector<NodeId>* nodes : {&hot.nodes, &hot.current}) {
-      if (nodes->empty()) continue;
-      std::erase_if(*nodes, [&, old_owner = nodes->front()](NodeId node) {
-        return node == old_owner || node == owner || !handover.serves(node);
-      });
-      nodes->insert(nodes->begin(), owner);
-    }
-  }
+  virtual void rehome(HotKey& hot, const Handover& handover);
 
  private:
-  [[gnu::noinline]] void fit_fanouts() {
-    for (HotKey& hot : detector_.keys()) {
-      if (hot.fanout > hot.nodes.size()) widen(hot);
-      if (hot.fanout < hot.nodes.size()) narrow(hot);
-    }
-    is_resized_ = false;
-  }
-
   /// These two bring `hot.nodes` to the size `hot.fanout`, and pay for it.
   virtual void widen(HotKey& hot) = 0;
   virtual void narrow(HotKey& hot) = 0;
   virtual Reply serve_hot(const Request& request, HotKey& hot) = 0;
   virtual std::size_t values_held(const HotKey& hot) const { return hot.nodes.size(); }
 
+  [[gnu::noinline]] void fit_fanouts();
+
   const Pass& pass_;
-  Detector detector_;
+  std::unique_ptr<Detector> detector_;
   bool is_resized_ = false;
 };
 

@@ -12,6 +12,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <type_traits>
 
 namespace skewbench::routing {
 
@@ -65,6 +66,14 @@ struct Handover {
   bool serves(NodeId id) const { return id < cluster.size() && cluster.serves(id); }
 };
 
+/// Counts the stale replies.
+template <class AnyLayer>
+std::uint64_t serve_each(AnyLayer& layer, std::span<const Request> requests) {
+  std::uint64_t stale = 0;
+  for (const Request& request : requests) stale += layer.serve(request).stale ? 1 : 0;
+  return stale;
+}
+
 /// One mitigation's state during one pass. It turns requests into operations, on one thread.
 class Layer {
  public:
@@ -73,9 +82,7 @@ class Layer {
   virtual Reply serve(const Request& request) = 0;
   /// Serves them in order while no queues run, and counts the stale replies. Only for speed.
   virtual std::uint64_t serve_all(std::span<const Request> requests) {
-    std::uint64_t stale = 0;
-    for (const Request& request : requests) stale += serve(request).stale ? 1 : 0;
-    return stale;
+    return serve_each(*this, requests);
   }
   /// Hints that these keys come next. It changes no result.
   virtual void prefetch(std::span<const KeyId> /*keys*/) const {}
@@ -108,9 +115,7 @@ class InlinedLayer final : public Layer {
 
   [[gnu::flatten]] Reply serve(const Request& request) override { return layer_.serve(request); }
   [[gnu::flatten]] std::uint64_t serve_all(std::span<const Request> requests) override {
-    std::uint64_t stale = 0;
-    for (const Request& request : requests) stale += layer_.serve(request).stale ? 1 : 0;
-    return stale;
+    return serve_each(layer_, requests);
   }
   void prefetch(std::span<const KeyId> keys) const override { layer_.prefetch(keys); }
   void resize(const Handover& handover) override { layer_.resize(handover); }
@@ -123,7 +128,10 @@ class InlinedLayer final : public Layer {
 
 template <class Concrete>
 std::unique_ptr<Layer> make_layer(const LayerInputs& inputs) {
-  return std::make_unique<InlinedLayer<Concrete>>(inputs);
+  constexpr bool kHasOwnLoop =
+      !std::is_same_v<decltype(&Concrete::serve_all), decltype(&Layer::serve_all)>;
+  return std::make_unique<std::conditional_t<kHasOwnLoop, Concrete, InlinedLayer<Concrete>>>(
+      inputs);
 }
 
 /// Serves a request with one op on `node`.

@@ -4,6 +4,7 @@
 #include <skewbench/workloads/generators/multinomial.h>
 #include <skewbench/workloads/generators/request_law.h>
 #include <skewbench/workloads/generators/rota.h>
+#include <skewbench/workloads/replay.h>
 
 #include <algorithm>
 #include <cstdint>

@@ -1,5 +1,5 @@
 #include <skewbench/core/limits.h>
-#include <skewbench/workloads/generators/request_law.h>
+#include <skewbench/workloads/generators/generators.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // Keys are made in the order of their ids, at an even pace, and a request picks one by its age. It
 // picks among as many as there were at the start, so each key's share only falls as it ages.
-#include <skewbench/workloads/generators/request_law.h>
+#include <skewbench/workloads/generators/generators.h>
 #include <skewbench/workloads/generators/zipf_law.h>
 
 #include <algorithm>

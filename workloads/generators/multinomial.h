@@ -1,7 +1,7 @@
 #pragma once
 
 #include <skewbench/core/random.h>
-#include <skewbench/workloads/generators/popularity.h>
+#include <skewbench/workloads/generators/request_law.h>
 
 #include <cstdint>
 #include <functional>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <skewbench/workloads/generators/generator.h>
-#include <skewbench/workloads/generators/popularity.h>
 
 #include <cstdint>
 #include <functional>
@@ -11,6 +10,29 @@
 #include <span>
 
 namespace skewbench {
+
+/// How often the key of each rank, from 0, is requested, in any unit. Weights never rise with
+/// rank. Immutable.
+class Popularity {
+ public:
+  virtual ~Popularity() = default;
+
+  /// Writes the weights of the ranks from `first` on.
+  virtual void weigh(std::uint64_t first, std::span<double> weights) const = 0;
+  /// The sum of the weights from `first` up to but not including `last`, in constant time.
+  virtual double mass(std::uint64_t first, std::uint64_t last) const = 0;
+
+  /// Writes the weight of each of `ranks`. Override it only for speed.
+  virtual void weigh_each(std::span<const std::uint64_t> ranks, std::span<double> weights) const {
+    for (std::size_t i = 0; i < ranks.size(); ++i) weights[i] = weight(ranks[i]);
+  }
+
+  double weight(std::uint64_t rank) const {
+    double value = 0;
+    weigh(rank, {&value, 1});
+    return value;
+  }
+};
 
 /// Requests that have to be drawn one by one. Position 0 is the first measured request, and the
 /// warm-up has negative positions. Immutable.
@@ -57,14 +79,5 @@ struct RequestLaw {
   std::shared_ptr<const Sequence> sequence;
   Surge surge;
 };
-
-GeneratorInfo zipf_generator();
-GeneratorInfo uniform_generator();
-GeneratorInfo hotkey_generator();
-GeneratorInfo shifting_generator();
-GeneratorInfo ycsb_generator();
-GeneratorInfo tenants_generator();
-GeneratorInfo latest_generator();
-GeneratorInfo flash_generator();
 
 }  // namespace skewbench

@@ -1,6 +1,6 @@
 #include <skewbench/core/limits.h>
 #include <skewbench/core/permutation.h>
-#include <skewbench/workloads/generators/request_law.h>
+#include <skewbench/workloads/generators/generators.h>
 #include <skewbench/workloads/generators/zipf_law.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include <skewbench/workloads/generators/request_law.h>
+#include <skewbench/workloads/generators/generators.h>
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <skewbench/core/permutation.h>
 #include <skewbench/core/portable_math.h>
 #include <skewbench/core/vectorized.h>
-#include <skewbench/workloads/generators/request_law.h>
+#include <skewbench/workloads/generators/generators.h>
 
 #include <absl/container/flat_hash_map.h>
 

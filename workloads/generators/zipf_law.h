@@ -2,7 +2,7 @@
 
 #include <skewbench/core/params.h>
 #include <skewbench/core/random.h>
-#include <skewbench/workloads/generators/popularity.h>
+#include <skewbench/workloads/generators/request_law.h>
 
 #include <array>
 #include <functional>

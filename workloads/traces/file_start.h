@@ -1,7 +1,5 @@
 #pragma once
 
-#include <skewbench/core/input_buffer.h>
-
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -10,6 +8,8 @@
 #include <vector>
 
 namespace skewbench {
+
+class InputBuffer;
 
 /// Lines that mostly split into the same number of fields.
 struct TableShape {

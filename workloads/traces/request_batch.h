@@ -2,6 +2,7 @@
 
 #include <skewbench/workloads/traces/counting/key_shares.h>
 #include <skewbench/workloads/traces/counting/padded_key.h>
+#include <skewbench/workloads/traces/format.h>
 #include <skewbench/workloads/traces/time_span.h>
 #include <skewbench/workloads/workload.h>
 
@@ -12,32 +13,9 @@
 
 namespace skewbench {
 
-/// What a file says of its requests, besides their keys.
-struct Recorded {
-  bool sizes = false;
-  bool operations = false;
-  bool order = true;
-  bool times = false;
-  bool traffic = true;  ///< False for a list of stored keys, such as a memory report.
-};
-
-/// Stands for a client, whose address is never kept.
-using ClientHash = std::uint64_t;
-inline constexpr ClientHash kNoClient = 0;
 inline ClientHash client_hash(std::string_view name) {
   return XXH3_64bits(name.data(), name.size()) | 1;
 }
-
-/// One row of a trace: `count` requests for one key, each of `size` bytes.
-struct TraceRow {
-  std::string_view key;
-  std::uint64_t count = 1;
-  std::uint64_t size = 0;   ///< 0 where it is not known, as for a miss.
-  std::uint64_t bytes = 0;  ///< In place of `size`, for a table that gives the row's total.
-  bool write = false;
-  std::int64_t time = kNoTime;    ///< Nanoseconds since 1970; without it, that of the row before.
-  ClientHash client = kNoClient;  ///< Only for TraceFile::wants_clients.
-};
 
 /// Rows on their way from a parser to the key table. It owns the keys' text, so it can pass to
 /// another thread while the parser moves on. The first `size` entries of each column are in use.

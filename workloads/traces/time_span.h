@@ -1,13 +1,13 @@
 #pragma once
 
+#include <skewbench/workloads/workload.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <limits>
 
 namespace skewbench {
 
-/// Times are nanoseconds. This one stands for none, and is before every other.
-inline constexpr std::int64_t kNoTime = std::numeric_limits<std::int64_t>::min();
 inline constexpr std::int64_t kEndOfTime = std::numeric_limits<std::int64_t>::max();
 
 /// The first and the last of some times.

@@ -3,6 +3,7 @@
 #include <skewbench/harness/engine/course.h>
 #include <skewbench/harness/simulation/simulation.h>
 #include <skewbench/workloads/generators/generator.h>
+#include <skewbench/workloads/replay.h>
 
 #include <algorithm>
 #include <numeric>

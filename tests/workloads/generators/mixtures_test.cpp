@@ -2,6 +2,7 @@
 #include <skewbench/core/permutation.h>
 #include <skewbench/core/vectorized.h>
 #include <skewbench/workloads/generators/generator.h>
+#include <skewbench/workloads/replay.h>
 #include <skewbench/workloads/sorted_counts.h>
 
 #include <array>
