@@ -3,8 +3,8 @@ project(skewbench VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Load-skew benchmark harness for sharding and consistent hashing")
 
 option(SKEWBENCH_TESTS "Build the tests when Catch2 is installed" ON)
-option(SKEWBENCH_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 option(SKEWBENCH_WERROR "Treat warnings as errors" OFF)
+set(SKEWBENCH_FUZZ 0 CACHE STRING "Seconds for which CTest runs each libFuzzer target; needs clang")
 set(SKEWBENCH_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -16,6 +16,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/folder_library.cmake)
+include(cmake/unity_groups.cmake)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${SKEWBENCH_WERROR}>:-Werror>)
@@ -34,8 +35,8 @@ add_subdirectory(strategies)
 add_subdirectory(harness)
 include(cmake/install.cmake)
 
+enable_testing()
 if(SKEWBENCH_TESTS)
-  enable_testing()
   add_subdirectory(tests)
 endif()
 if(SKEWBENCH_FUZZ)

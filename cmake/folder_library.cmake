@@ -10,6 +10,7 @@ function(skewbench_folder_library name)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/skewbench/${name} SYMBOLIC)
 
   add_library(skewbench_${name} STATIC ${sources})
+  skewbench_group_sources(skewbench_${name})
   add_library(skewbench::${name} ALIAS skewbench_${name})
   set_target_properties(skewbench_${name} PROPERTIES EXPORT_NAME ${name})
   target_include_directories(skewbench_${name} PUBLIC

@@ -6,8 +6,7 @@ build_dir=$1
 target=$2
 shift 2
 
-# A unity build takes a third of the time from scratch. A folder set up by hand is left as it is.
-[[ -f $build_dir/CMakeCache.txt ]] ||
-  set -- -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=48 "$@"
+# A folder set up by hand is left as it is.
+[[ -f $build_dir/CMakeCache.txt ]] || set -- -G Ninja -DCMAKE_UNITY_BUILD=ON "$@"
 cmake -S "$source_dir" -B "$build_dir" --log-level=WARNING "$@" >&2
 cmake --build "$build_dir" --target "$target" --parallel "$(nproc)" >&2

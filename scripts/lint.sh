@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The linters on all code and the type checker on the scripts. Run test.sh first: clang-tidy reads
-# the unity files of its build, which is several times faster than a pass for each source.
+# the unity groups of its build, which is several times faster than a pass for each source.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -11,12 +11,23 @@ ruff check .
 ruff format --check .
 mypy
 
-# The two warnings are about GCC's own flags and headers.
 tidy() {
-  xargs -d '\n' -I FILE -P "$(nproc)" clang-tidy-19 --quiet FILE \
-    --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-deprecated-declarations "$@" 2>&1 |
-    sed '/ generated\.$/d'
+  # The two warnings are about GCC's own flags and headers.
+  clang-tidy-22 --quiet --extra-arg=-Wno-unknown-warning-option \
+    --extra-arg=-Wno-deprecated-declarations "$@"
 }
-sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/compile_commands.json | tidy -p build
+
+# As in the build, a group that fails is read source by source, and only their findings count.
+tidy_group() {
+  tidy -p build "$1" &>/dev/null && return
+  mapfile -t members < <(sed -n 's/^#include "\(.*\)"$/\1/p' "$1")
+  [[ $1 == */Unity/* ]] || members=("$1")
+  tidy -p build/alone "${members[@]}"
+}
+export -f tidy tidy_group
+for_each_line() { xargs -d '\n' -n 1 -P "$(nproc)" bash -c "$1" _; }
+
+cmake -S . -B build/alone --log-level=WARNING
+sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/compile_commands.json | for_each_line 'tidy_group "$1"'
 find examples scripts tests/fuzz -name '*.cpp' |
-  tidy -- -std=c++20 -Ibuild/{core,model,workloads,strategies,harness}/include
+  for_each_line 'tidy "$1" -- -std=c++20 -Ibuild/{core,model,workloads,strategies,harness}/include'

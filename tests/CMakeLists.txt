@@ -7,8 +7,8 @@ endif()
 
 add_library(test_support STATIC
   support/main.cpp support/files.cpp support/program.cpp support/statistics.cpp)
-set_source_files_properties(support/main.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-O0;-fno-sanitize=all")
+set_target_properties(test_support PROPERTIES UNITY_BUILD OFF)
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all")
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC Catch2::Catch2 skewbench::core PRIVATE Boost::headers)
 target_compile_definitions(test_support PRIVATE
@@ -19,6 +19,7 @@ target_compile_options(test_support PUBLIC $<$<CONFIG:Release>:-Og>)
 foreach(folder core model workloads strategies harness)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
+  skewbench_group_sources(${folder}_tests)
   target_link_libraries(${folder}_tests PRIVATE test_support skewbench::${folder})
 endforeach()
 target_link_libraries(core_tests PRIVATE ZLIB::ZLIB)

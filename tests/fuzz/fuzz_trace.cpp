@@ -1,4 +1,5 @@
-// Every trace format. The last byte of the input chooses one, so that any sample file is a seed.
+// Every trace format. The last byte of the input chooses one. A line break chooses `auto`, so that
+// any sample file is a seed.
 #include <skewbench/workloads/traces/trace.h>
 
 #include <numeric>
@@ -31,7 +32,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (size == 0) return 0;
   fuzz::refusing_allowed([&] {
     const auto trace = open_trace({.paths = {fuzz::file_holding(fuzz::as_text(data, size - 1))},
-                                   .format = formats[data[size - 1] % formats.size()]});
+                                   .format = formats[(data[size - 1] ^ 0x0a) % formats.size()]});
     std::uint64_t requests = 0;
     const auto counted = [&](const KeyBlock& block, unsigned /*worker*/) {
       requests = std::accumulate(block.requests.begin(), block.requests.end(), requests);

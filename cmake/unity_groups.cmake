@@ -1,0 +1,23 @@
+# With CMAKE_UNITY_BUILD, neighbouring sources are compiled as one, which halves a build from scratch.
+set(SKEWBENCH_UNITY_BYTES 38000 CACHE STRING
+    "Most source in a unity group; larger groups build sooner, and rebuild later")
+
+function(skewbench_group_sources target)
+  if(NOT CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  get_target_property(sources ${target} SOURCES)
+  set(group 0)
+  set(filled 0)
+  foreach(source ${sources})
+    file(SIZE ${source} bytes)
+    math(EXPR filled "${filled} + ${bytes}")
+    if(filled GREATER SKEWBENCH_UNITY_BYTES)
+      math(EXPR group "${group} + 1")
+      set(filled ${bytes})
+    endif()
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set(launcher ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compile_group.sh ${CMAKE_CXX_COMPILER_LAUNCHER})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP CXX_COMPILER_LAUNCHER "${launcher}")
+endfunction()
