@@ -14,7 +14,7 @@ target_link_libraries(test_support PUBLIC Catch2::Catch2 skewbench::core PRIVATE
 target_compile_definitions(test_support PRIVATE
   SKEWBENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SKEWBENCH_PROGRAM_DIR="${PROJECT_BINARY_DIR}")
 # Test bodies are large and run once: optimising them hard costs more than it saves.
-target_compile_options(test_support PUBLIC $<$<CONFIG:Release>:-Og>)
+target_compile_options(test_support PUBLIC $<IF:$<CXX_COMPILER_ID:Clang>,-O0,-Og>)
 
 foreach(folder core model workloads strategies harness)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
