@@ -20,5 +20,6 @@ mapfile -t members < <(sed -n 's/^#include "\(.*\)"$/\1/p' "$source" | xargs -d 
 for i in "${!members[@]}"; do
   "${compiler[@]}" -MF "$parts/$i.d" -o "$parts/$i.o" -c "${members[i]}"
 done
-cat "$parts"/*.d >"$dependencies"
+# As one rule, since CMake's Makefiles keep only one.
+echo "$object: $(sed 's/^[^ ][^:]*://; s/\\$//' "$parts"/*.d | tr -d '\n')" >"$dependencies"
 ld -r -o "$object" "$parts"/*.o
