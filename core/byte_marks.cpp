@@ -1,5 +1,9 @@
 #include <skewbench/core/byte_marks.h>
 
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
 namespace skewbench {
 namespace {
 
@@ -14,11 +18,36 @@ ByteMarks marks_of_bytes(std::string_view bytes) {
   });
 }
 
+#if defined(__x86_64__)
+/// These instructions give the bits at once, which no plain loop is compiled to.
+[[gnu::target("avx512bw")]] void mark_two_bytes(char one, char other, std::string_view text,
+                                                std::uint8_t* bits) {
+  const __m512i ones = _mm512_set1_epi8(one);
+  const __m512i others = _mm512_set1_epi8(other);
+#pragma GCC unroll 4
+  for (std::size_t at = 0; at < text.size(); at += 64) {
+    const __m512i bytes = _mm512_loadu_si512(&text[at]);
+    const std::uint64_t word =
+        _kor_mask64(_mm512_cmpeq_epi8_mask(bytes, ones), _mm512_cmpeq_epi8_mask(bytes, others));
+    std::memcpy(bits + at / 8, &word, sizeof word);
+  }
+}
+#endif
+
 }  // namespace
 
 ByteMarks ByteMarks::of(std::string_view bytes) {
-  if (bytes.size() == 1) return marks_of_bytes<1>(bytes);
-  return bytes.size() == 2 ? marks_of_bytes<2>(bytes) : marks_of_bytes<kMostBytes>(bytes);
+  if (bytes.size() > 2) return marks_of_bytes<kMostBytes>(bytes);
+  ByteMarks marks = marks_of_bytes<2>(bytes);
+#if defined(__x86_64__)
+  if (vector_level() == VectorLevel::kAvx512) {
+    marks.mark_blocks_ = [one = bytes.front(), other = bytes.back()](
+                             const char* text, std::size_t blocks, std::uint8_t* bits) {
+      mark_two_bytes(one, other, {text, blocks * kBlockBytes}, bits);
+    };
+  }
+#endif
+  return marks;
 }
 
 void ByteMarks::mark(std::string_view text) {
@@ -48,16 +77,23 @@ std::size_t ByteMarks::list(std::vector<std::uint32_t>& offsets) const {
   const std::size_t pairs = (count + count / 8) / words / 2 + 1;
   offsets.resize(std::max(offsets.size(), count + 2 * pairs + 2));
   vectorized([=, first = offsets.data() + 1] {
-    std::uint32_t* next = first;
-    for (std::uint32_t i = 0; i < words; ++i) {
-      std::uint64_t word = load_word(bits + 8 * std::size_t{i});
-      std::uint32_t* out = next;
-      next += std::popcount(word);
-      for (std::size_t pair = 0; pair < pairs || word != 0; ++pair) {
-        for (int half = 0; half < 2; ++half, word &= word - 1)
-          *out++ = 64 * i + 1 + std::countr_zero(word);
+    const auto list_words = [&](std::size_t least_pairs) {
+      std::uint32_t* next = first;
+      for (std::uint32_t start = 1; start <= 64 * words; start += 64) {
+        std::uint64_t word = load_word(bits + start / 8);
+        std::uint32_t* out = next;
+        next += std::popcount(word);
+        const auto write_pair = [&] {
+          for (int half = 0; half < 2; ++half, word &= word - 1)
+            *out++ = start + lowest(word | std::uint64_t{1} << 63);  // Any bit saves a branch.
+        };
+        for (std::size_t pair = 0; pair < least_pairs; ++pair) write_pair();
+        while (word != 0) [[unlikely]]
+          write_pair();
       }
-    }
+    };
+    // Long lines have many words to a mark, and a constant saves their inner loop.
+    pairs == 1 ? list_words(1) : list_words(pairs);
   });
   return count;
 }

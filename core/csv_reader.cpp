@@ -72,6 +72,19 @@ CsvReader::CsvReader(LineReader& lines, char separator)
       quotes_(lines, ByteMarks::of("\"")),
       fields_(1) {}
 
+bool CsvReader::next() {
+  for (std::string_view text; lines_.next(text);) {
+    if (take(text)) return true;
+  }
+  return false;
+}
+
+bool CsvReader::take(std::string_view text) {
+  line_ = lines_.number();
+  if (const std::string_view fault = split(text); !fault.empty()) fail_at_line(line_, "{}", fault);
+  return size_ > 0;
+}
+
 /// Returns the place after the closing quote, or null if the line has none.
 inline const char* CsvReader::take_quoted(const char* quote, const char* end,
                                           std::string_view& field) {
@@ -163,8 +176,8 @@ std::string_view CsvReader::split_with_libcsv(std::string_view text) {
   return {};
 }
 
-void CsvReader::check_odd_width(std::size_t width) const {
-  if (size_ > width && all_empty(fields().subspan(width))) return;
+void CsvReader::require_width(std::size_t width) const {
+  if (size_ >= width && all_empty(fields().subspan(width))) return;
   fail_at_line(line_, "expected {} field{}, found {}; {}", width, width == 1 ? "" : "s", size_,
                size_ > width
                    ? "quote values that hold the separator, and write no thousands separators"

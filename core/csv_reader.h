@@ -20,17 +20,9 @@ class CsvReader {
 
   /// Moves to the next row that is not blank, and returns false if there is none. Throws
   /// InputError for bad quoting.
-  [[gnu::always_inline]] bool next() {
-    for (std::string_view text; lines_.next(text);) {
-      line_ = lines_.number();
-      if (split_plainly(text)) [[likely]]
-        return true;
-      if (const std::string_view fault = split(text); !fault.empty())
-        fail_at_line(line_, "{}", fault);
-      if (size_ > 0) return true;
-    }
-    return false;
-  }
+  bool next();
+  /// The same for the row that starts with `text`, the current line. Returns false if it is blank.
+  bool take(std::string_view text);
 
   /// Takes apart the row that starts with `text`, the current line. It has no fields if it is
   /// blank, or if its quoting is bad; what is wrong is then returned.
@@ -42,40 +34,18 @@ class CsvReader {
   std::uint64_t line() const { return line_; }
 
   /// Throws InputError unless the row has `width` fields, apart from empty ones after them.
-  void require_width(std::size_t width) const {
-    if (size_ != width) check_odd_width(width);
-  }
+  void require_width(std::size_t width) const;
 
- private:
   /// Whether a field is sure to have no quotes and nothing to trim.
   [[gnu::always_inline]] static bool is_plain(const char* start, const char* stop) {
     return start == stop ||
            (static_cast<unsigned char>(*start) > '"' && static_cast<unsigned char>(stop[-1]) > ' ');
   }
 
-  /// Gives up at a field that needs more than to be cut out, at a row that may be blank, and at one
-  /// that is wider than any before.
-  [[gnu::always_inline]] bool split_plainly(std::string_view text) {
-    if (text.empty() || text[0] == separator_ || separator_ == ' ') return false;
-    const char* at = text.data();
-    const char* const end = at + text.size();
-    ByteMarks::Cursor separators(separators_.current(), text);
-    std::string_view* field = fields_.data();
-    const std::string_view* const last = &fields_.back();
-    for (const char* stop = nullptr; separators.next(stop); at = stop + 1) {
-      if (field == last || !is_plain(at, stop)) [[unlikely]]
-        return false;
-      *field++ = {at, stop};
-    }
-    *field = {at, end};
-    size_ = field + 1 - fields_.data();
-    return is_plain(at, end);
-  }
-
+ private:
   bool split_directly(std::string_view text);
   const char* take_quoted(const char* quote, const char* end, std::string_view& field);
   std::string_view split_with_libcsv(std::string_view text);
-  void check_odd_width(std::size_t width) const;
 
   LineReader& lines_;
   char separator_;

@@ -38,6 +38,9 @@ class InputBuffer {
            shown_.size();
   }
 
+  /// How many bytes before `at`, which is in the window, may be loaded.
+  std::size_t bytes_before(const char* at) const { return at - shown_.data(); }
+
   /// Whether the source is known to have nothing after unread().
   bool exhausted() const { return exhausted_; }
 

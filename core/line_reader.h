@@ -52,6 +52,15 @@ class LineReader {
     next_ += lines * break_bytes;
   }
 
+  /// Writes where some of the next lines start and stop, without moving on, and returns how many.
+  /// They stay valid until it moves past the last, and may have a byte order mark. It gives only
+  /// lines that keep to the two constants, so 0 does not mean the end.
+  std::size_t look_ahead(std::span<const char*> starts, std::span<const char*> stops);
+  static constexpr std::size_t kLongestLineAhead = std::size_t{64} << 10;
+  static constexpr std::size_t kBytesBeforeLineAhead = 16;  ///< Which may be loaded.
+  /// Moves on by `count` of those lines, to the one that starts at `last`.
+  void pass(std::size_t count, const char* last);
+
   /// As next(), inside a record of several lines, which goes on past a pause in the input.
   bool next_in_record(std::string_view& line) {
     return next(line) || (input_.go_on() && next(line));

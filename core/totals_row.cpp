@@ -32,6 +32,21 @@ bool is_totals_label(std::string_view text) {
   return labels.contains(lower_case(trimmed(text)));
 }
 
+bool TotalsRowCheck::see_if_small(std::span<const std::uint64_t> amounts, std::uint64_t line) {
+  if (amounts.empty()) return true;
+  std::uint64_t sum = 0;
+  std::uint64_t rows = 0;
+  for (const std::uint64_t amount : amounts) {
+    sum += amount;
+    rows += (amount | -amount) >> 63;  // Unlike a comparison, this has a vector form everywhere.
+  }
+  if (divisor_ != 1 || sum >= sum_ / 2) return false;
+  rows_ += rows;
+  sum_ += sum;
+  last_line_ = line + amounts.size() - 1;
+  return true;
+}
+
 void TotalsRowCheck::keep(std::string_view label, std::uint64_t amount, std::uint64_t line) {
   if (first_.line == 0) first_ = {std::string(label), amount, line};
   if (amount == sum_) sum_of_earlier_ = {std::string(label), amount, line};

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <numeric>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -37,6 +38,10 @@ class TotalsRowCheck {
     ++rows_;
     sum_ += amount;
   }
+
+  /// The same for rows on consecutive lines from `line`, whose sum must be below 2^64. Returns
+  /// false, and does nothing, if their labels may matter.
+  bool see_if_small(std::span<const std::uint64_t> amounts, std::uint64_t line);
 
   /// For rows further on, seen apart from these. Its sum is too low, if anything, so it keeps
   /// every row that this one would have to.

@@ -85,7 +85,7 @@ class MonitorCapture {
     const auto damaged = [&] {
       return RunError("{} sent a line that is not MONITOR's", feed.connection.address().text());
     };
-    if (line_.parse(line) != MonitorLine::Outcome::kCommand) throw damaged();
+    if (line_.parse(line) != MonitorLine::Syntax::kCommand) throw damaged();
     const auto stamp = std::chrono::duration_cast<Micros>(std::chrono::nanoseconds(line_.time));
     if (!feed.lead) feed.lead = stamp - arrival;
     const Micros ours = stamp - *feed.lead;

@@ -94,22 +94,34 @@ constexpr bool is_plain_name(std::string_view text) {
   return !text.empty() && text.size() <= 32 && digits <= 2;
 }
 
-/// Whether the lowest `size` bytes of `word`, one to eight, are digits.
-[[gnu::always_inline]] inline bool are_digits(std::uint64_t word, std::size_t size) {
-  word = (word ^ '0' * kEachByte) << (64 - 8 * size);
-  return ((word | (word + 6 * kEachByte)) & 0xF0 * kEachByte) == 0;
+/// Whether `size` is one to eight, and so many of the lowest bytes of `word` are digits. It has no
+/// branch, so that it can be vector code.
+[[gnu::always_inline]] inline bool are_digits(std::uint64_t word, std::uint64_t size) {
+  word = (word ^ '0' * kEachByte) << (64 - 8 * size) % 64;
+  return (((word | (word + 6 * kEachByte)) & 0xF0 * kEachByte) | (size - 1) / 8) == 0;
+}
+
+/// The number in such digits, all taken at once.
+[[gnu::always_inline]] inline std::uint64_t value_of_digits(std::uint64_t word,
+                                                            std::uint64_t size) {
+  word = (word ^ '0' * kEachByte) << (64 - 8 * size) % 64;
+  word = (word * (10 << 8 | 1) >> 8) & 0x00FF'00FF'00FF'00FF;
+  word = (word * (100 << 16 | 1) >> 16) & 0x0000'FFFF'0000'FFFF;
+  return word * (std::uint64_t{10'000} << 32 | 1) >> 32;
 }
 
 inline constexpr std::uint64_t kMostEightDigits = 99'999'999;
 
-/// The number in those bytes, all taken at once; above kMostEightDigits unless they are digits.
+/// The same, but above kMostEightDigits unless they are digits.
 [[gnu::always_inline]] inline std::uint64_t eight_digits(std::uint64_t word, std::size_t size) {
   if (!are_digits(word, size)) [[unlikely]]
     return kMostEightDigits + 1;
-  word = (word ^ '0' * kEachByte) << (64 - 8 * size);
-  word = (word * (10 << 8 | 1) >> 8) & 0x00FF'00FF'00FF'00FF;
-  word = (word * (100 << 16 | 1) >> 16) & 0x0000'FFFF'0000'FFFF;
-  return word * (std::uint64_t{10'000} << 32 | 1) >> 32;
+  return value_of_digits(word, size);
+}
+
+/// Above kMostEightDigits unless `text` is a few digits. A word may be loaded from its start.
+[[gnu::always_inline]] inline std::uint64_t short_number(std::string_view text) {
+  return text.size() - 1 < 8 ? eight_digits(load_word(text.data()), text.size()) : UINT64_MAX;
 }
 
 /// A number that is nothing but digits, and below 2^64.

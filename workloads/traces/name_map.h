@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <deque>
 #include <string_view>
+#include <utility>
 
 namespace skewbench {
 
@@ -23,15 +24,15 @@ class NameMap {
   void add(std::string_view names, const Value& value) {
     for (const std::string_view name : split(names, ' ')) {
       const std::uint64_t start = start_of(name);
-      const Entry** link = &slots_[slot_of(start, name.size())];
-      *link = &entries_.emplace_back(Entry{start, name, *link, value});
+      const NamedValue** link = &slots_[slot_of(start, name.size())];
+      *link = &entries_.emplace_back(NamedValue{start, name, *link, value});
     }
   }
 
   /// Null for an unknown name.
   [[gnu::always_inline]] const Value* find(std::string_view name) const {
     const std::uint64_t start = start_of(name);
-    for (const Entry* entry = slots_[slot_of(start, name.size())]; entry != nullptr;
+    for (const NamedValue* entry = slots_[slot_of(start, name.size())]; entry != nullptr;
          entry = entry->other) {
       if (entry->start != start || entry->name.size() != name.size()) continue;
       if (name.size() <= sizeof start || has_same_rest(name, entry->name)) return &entry->value;
@@ -40,10 +41,10 @@ class NameMap {
   }
 
  private:
-  struct Entry {
+  struct NamedValue {
     std::uint64_t start = 0;
     std::string_view name;
-    const Entry* other = nullptr;  // In the same slot.
+    const NamedValue* other = nullptr;  // In the same slot.
     Value value;
   };
   static constexpr int kSlotBits = 10;
@@ -68,8 +69,38 @@ class NameMap {
     return (start + size) * 0x9E3779B97F4A7C15 >> (64 - kSlotBits);
   }
 
-  std::array<const Entry*, 1 << kSlotBits> slots_{};
-  std::deque<Entry> entries_;
+  std::array<const NamedValue*, 1 << kSlotBits> slots_{};
+  std::deque<NamedValue> entries_;
+};
+
+inline constexpr std::size_t kLongestWordName = 7;
+
+/// A name of up to that length as one number, which is not 0. `head` is the word at its start.
+constexpr std::uint64_t name_word(std::uint64_t head, std::uint64_t size) {
+  return head << (64 - 8 * size) % 64 | size;
+}
+
+/// Remembers what a search found for the short names that a log repeats. `Found` is a pointer or an
+/// optional, and a search that finds nothing is made again.
+template <class Found>
+class RecentNames {
+ public:
+  /// A word may be loaded from the start of `name`, unless it is empty.
+  template <class Search>
+  [[gnu::always_inline]] Found find(std::string_view name, const Search& search) {
+    if (name.size() - 1 >= kLongestWordName) [[unlikely]]
+      return search(name);
+    const std::uint64_t word = name_word(load_word(name.data()), name.size());
+    auto& [known, found] = recent_[word * 0x9E3779B97F4A7C15 >> 56];
+    if (known != word) [[unlikely]] {
+      found = search(name);
+      known = found ? word : 0;
+    }
+    return found;
+  }
+
+ private:
+  std::array<std::pair<std::uint64_t, Found>, 256> recent_{};
 };
 
 }  // namespace skewbench

@@ -57,6 +57,7 @@ std::size_t append_bare_lines(const char* text, const std::uint32_t* starts, std
 // A batch never has room for a key that is past the limit, so make_room() sees every such key.
 static_assert(kBlockKeys * RequestBatch::kTextPerRow <= kMaxKeyBytes);
 
+static_assert(LineReader::kLongestLineAhead <= kMaxKeyBytes);
 static_assert(kKeyPadding <= InputBuffer::kPadding);
 
 TraceFile::TraceFile(ByteSource& source, RequestBatch& batch, std::function<void()> take,

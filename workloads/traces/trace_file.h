@@ -35,6 +35,7 @@ struct FileFindings {
 };
 
 class ChunkReader;
+struct RowColumns;
 
 /// A format's work on one chunk of a file.
 struct ChunkGuess {
@@ -108,6 +109,11 @@ class TraceFile {
     }
   }
 
+  /// The same for several rows, if takes_columns().
+  void add(const RowColumns& rows);
+  /// Not before the first request, which settles much, nor where a sum might overflow.
+  bool takes_columns() const { return has_requests() && (sums_.requests | sums_.bytes) >> 63 == 0; }
+
   /// Adds some of the next lines as keys, many at once. It stops before any line that is blank, has
   /// a space or control character at either end, or ends in another way than the current one.
   void add_bare_lines();
@@ -163,6 +169,9 @@ class TraceFile {
                  const std::function<ChunkGuess(TraceFile& chunk)>& guess_for);
   bool admits(const TraceFile& chunk) const;
   void join(const TraceFile& chunk);
+  std::size_t append_keys(const RowColumns& rows, std::size_t first);
+  void append_amounts(const RowColumns& rows, std::size_t first, std::size_t count);
+  void append_events(const RowColumns& rows, std::size_t first, std::size_t count);
   [[noreturn]] void refuse_sums() const;
   void make_room(std::string_view key);
   Note& find_note(std::string_view text);

@@ -133,6 +133,14 @@ TEST_CASE("kcat's output is read by the string of its -f", "[trace][logs]") {
       read_log("3\t2\t212\ta\\\n0\t-1\t87\t\n1\t0\t5\t\n", "%p\\t%K\\t%S\\t%k\\n");
   CHECK(read.bytes == KeyCounts{{"a\\", 212}, {"", 5}});
   CHECK_THAT(read.notes, ContainsSubstring("no key: 1"));
+  CHECK(read.totals.writes == 2);
+}
+
+TEST_CASE("a Kafka record in JSON is a write", "[trace][logs]") {
+  const std::string record = R"({"topic":"t","partition":0,"offset":7,"key":"a","payload":"v"})";
+  CHECK(read_trace(record).totals.writes == 1);
+  CHECK_FALSE(read_trace(record, "json:op=none").totals.writes);
+  CHECK_FALSE(read_trace(R"({"topic":"t","key":"a"})").totals.writes);
 }
 
 TEST_CASE("a format that cannot be used is a wrong call", "[trace][logs]") {

@@ -2,6 +2,7 @@
 #include <skewbench/workloads/traces/formats/formats.h>
 #include <skewbench/workloads/traces/logs/log_formats.h>
 #include <skewbench/workloads/traces/logs/w3c_log.h>
+#include <skewbench/workloads/traces/records/block_rows.h>
 
 #include <algorithm>
 
@@ -65,6 +66,10 @@ std::optional<Record> match_any(const std::vector<LogLayout>& layouts, std::stri
   return std::nullopt;
 }
 
+bool is_kcat_message(std::string_view line) {
+  return line.starts_with("% Reached ") || line.starts_with("% Auto-");
+}
+
 void read_log_lines(TraceFile& file, const std::vector<LogLayout>& layouts, KeyPart part,
                     bool is_guess) {
   file.lines();
@@ -80,27 +85,36 @@ void read_log_lines(TraceFile& file, const std::vector<LogLayout>& layouts, KeyP
   }
   RecordRows all_rows(file, {.part = is_plain ? KeyPart::kWhole : part,
                              .has_op = pattern.has(&Record::request) || pattern.has(&Record::op),
+                             .are_writes = layout.are_writes,
                              .has_count = pattern.has(&Record::count),
                              .has_size = pattern.has(&Record::size),
                              .has_time = pattern.has(&Record::time),
                              .has_client = pattern.has(&Record::address)});
   if (is_guess) file.note(fmt::format("the lines fit access-log:format={}", layout.name));
   const auto read = [&](TraceFile& chunk, RecordRows& rows) {
-    LineReader& lines = chunk.lines();
-    LineMarks marks(lines, pattern.marks());
+    LineBlock block;
+    BlockRows block_rows(rows, block);
+    const auto cut = [&] {
+      block.load_ends(block.lines, 1);
+      const auto is_bare = [&block](std::size_t i) -> bool {
+        const std::int64_t first = byte_at(block.lines.heads[i], 0);
+        return (first > ' ') & (first != '%') & (byte_at(block.words[i], 0) > ' ');
+      };
+      block.mend_unless(is_bare, [&](std::size_t i) {
+        const std::string_view line = block.lines[i];
+        if (!is_plain || is_kcat_message(line) || trimmed(line).empty()) block.mark_odd(i);
+      });
+      pattern.cut(block);
+      block_rows.prepare();
+    };
     Record record;
     std::string storage;
     std::uint64_t messages = 0;
-    for (std::string_view line; lines.next(line);) {
-      if (!is_trimmed(line)) [[unlikely]] {
-        if (trimmed(line).empty()) continue;
-        if (!is_plain) line = trimmed(line);
-      }
-      // kcat's own messages start with a percent sign.
-      const bool is_message =
-          is_plain && (line.starts_with("% Reached ") || line.starts_with("% Auto-"));
-      if (!is_message && (pattern.match_quickly(line, marks.current(), record) ||
-                          pattern.match(line, record, storage))) {
+    const auto add_odd = [&](std::string_view line) {
+      if (trimmed(line).empty()) return;
+      if (!is_plain) line = trimmed(line);
+      const bool is_message = is_plain && is_kcat_message(line);
+      if (!is_message && pattern.match(line, record, storage)) {
         rows.add(record);
       } else if (const auto odd = is_message ? std::nullopt : match_any(layouts, line, storage)) {
         rows.add(*odd);
@@ -114,7 +128,8 @@ void read_log_lines(TraceFile& file, const std::vector<LogLayout>& layouts, KeyP
             "describe the log with --log-format",
             layout.name);
       }
-    }
+    };
+    block.read(chunk, cut, [&](auto first, auto last) { block_rows.add(first, last); }, add_odd);
     chunk.tally("lines skipped because they are messages and not requests", messages);
   };
   file.read_in_chunks(read, all_rows);

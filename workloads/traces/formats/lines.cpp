@@ -97,9 +97,11 @@ void read_lines(TraceFile& file, const Params& params) {
 
 /// A report that names its fields is read by them even here.
 void read_stored(TraceFile& file, const Params& params) {
-  for (const TraceFormatInfo& format : {json_format(), csv_format(), fields_format()}) {
+  for (const auto& [format, spec] :
+       {std::pair(json_format(), ""), std::pair(csv_format(), ":rows=stored"),
+        std::pair(fields_format(), "")}) {
     if (!format.recognises(file.start())) continue;
-    format.read(file, Params(format.name == "csv" ? "csv:rows=stored" : "", format.params));
+    format.read(file, Params(spec, format.params));
     file.recorded.order = file.recorded.times = file.recorded.traffic = false;
     return;
   }

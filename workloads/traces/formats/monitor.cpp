@@ -4,8 +4,10 @@
 #include <skewbench/workloads/traces/fields.h>
 #include <skewbench/workloads/traces/formats/formats.h>
 #include <skewbench/workloads/traces/log_strings.h>
+#include <skewbench/workloads/traces/redis/monitor_columns.h>
 #include <skewbench/workloads/traces/redis/monitor_line.h>
 #include <skewbench/workloads/traces/redis/redis_commands.h>
+#include <skewbench/workloads/traces/row_columns.h>
 #include <skewbench/workloads/traces/trace_file.h>
 
 #include <algorithm>
@@ -74,7 +76,7 @@ bool recognises_monitor(const FileStart& start) {
     const auto bracket = line.find(" [");
     if (bracket == std::string_view::npos) return false;
     line.remove_prefix(line.substr(0, bracket).find_last_not_of("0123456789.") + 1);
-    return parsed.parse(line) != MonitorLine::Outcome::kNoStamp;
+    return parsed.parse(line) != MonitorLine::Syntax::kNoStamp;
   };
   if (start.any_line(has_command)) return true;
 
@@ -100,12 +102,30 @@ class MonitorLog {
   void read() {
     LineReader& lines = file_.lines();
     LineMarks quotes(lines, ByteMarks::of("\""));
-    for (std::string_view line; lines.next(line);) {
-      if (line_.parse(line, quotes.current()) == MonitorLine::Outcome::kCommand ||
+    LineBlock block;
+    MonitorColumns columns;
+    ForEachLine<std::uint64_t> writes{};
+    ForEachLine<ClientHash> clients{};
+    const auto add_usual = [&](std::size_t first, std::size_t last) {
+      for (std::size_t i = first; i < last; ++i) {
+        count_command(columns.times[i], columns.databases[i]);
+        writes[i] = columns.commands[i]->writes;
+        clients[i] = follow_client(columns.clients[i], columns.names[i], writes[i] != 0);
+      }
+      const std::size_t size = last - first;
+      file_.add(RowColumns{.key_starts = {&columns.keys.starts[first], size},
+                           .key_stops = {&columns.keys.stops[first], size},
+                           .writes = {&writes[first], size},
+                           .times = {&columns.times[first], size},
+                           .clients = {&clients[first], file_.wants_clients ? size : 0}});
+    };
+    const auto add_odd = [&](std::string_view line) {
+      if (line_.parse(line, quotes.current()) == MonitorLine::Syntax::kCommand ||
           parse_odd_line(line, lines.number())) {
         add_command();
       }
-    }
+    };
+    block.read(file_, [&] { columns.cut(block); }, add_usual, add_odd);
   }
 
   /// As a state of TraceFile::read_in_chunks().
@@ -152,9 +172,9 @@ class MonitorLog {
   /// capture, and so also between two that were joined, but not among the commands of one.
   bool parse_odd_line(std::string_view line, std::uint64_t number) {
     line = bare_monitor_line(line, unquoted_);
-    const MonitorLine::Outcome outcome = line_.parse(line);
-    if (outcome == MonitorLine::Outcome::kCommand) return true;
-    if (outcome == MonitorLine::Outcome::kBadQuotes) {
+    const MonitorLine::Syntax syntax = line_.parse(line);
+    if (syntax == MonitorLine::Syntax::kCommand) return true;
+    if (syntax == MonitorLine::Syntax::kBadQuotes) {
       file_.fail(
           "an argument is cut short or badly quoted; if the recording was stopped mid-line, "
           "delete that line");
@@ -177,36 +197,28 @@ class MonitorLog {
     fail_at_line(first_stray_, "expected a MONITOR line: time [db client] \"command\" ...");
   }
 
-  /// A log mostly repeats a command, and then the next steps need not wait for a search.
-  const RedisCommand* command_named(std::string_view name) {
-    if (name.size() > sizeof last_name_.first) return find_redis_command(name);
-    if (const std::pair packed(short_word(name), name.size()); packed != last_name_) {
-      last_name_ = packed;
-      last_command_ = find_redis_command(name);
+  [[gnu::always_inline]] void count_command(std::int64_t time, std::uint64_t database) {
+    if (strays_ > 0) [[unlikely]] {
+      if (capture_.commands > 0) refuse_stray();
+      strays_ = 0;
     }
-    return last_command_;
+    capture_.add_command(time);
+    if (database != database_) [[unlikely]] {
+      several_databases_ = database_.has_value();
+      if (!database_) database_ = database;
+    }
   }
 
   void add_command() {
-    if (strays_ > 0 && capture_.commands > 0) refuse_stray();
-    strays_ = 0;
-    capture_.add_command(line_.time);
-    if (!database_) database_ = line_.database;
-    several_databases_ |= line_.database != *database_;
-
-    const RedisCommand* const command = command_named(line_.arguments[0]);
+    count_command(line_.time, line_.database);
+    const RedisCommand* const command = find_redis_command(line_.arguments[0]);
     if (command == nullptr) return count_unknown(line_.arguments[0]);
     const std::span<const std::string_view> keys = command->find_keys(line_.arguments, keys_);
     if (keys.empty()) {
       ++keyless_;
       return;
     }
-    if (capture_.may_be_replica || (writer_.empty() && command->writes))
-      follow_writer(command->writes);
-    // Without the port, since connections come and go.
-    const ClientHash client = file_.wants_clients
-                                  ? client_hash(line_.client.substr(0, line_.client.rfind(':')))
-                                  : kNoClient;
+    const ClientHash client = follow_client(line_.client, line_.arguments[0], command->writes);
     for (std::string_view key : keys) {
       if (key.find('\\') != std::string_view::npos) {
         const auto plain = decode_log_string(key, storage_);
@@ -217,14 +229,23 @@ class MonitorLog {
     }
   }
 
-  void follow_writer(bool writes) {
+  /// For a command with keys. Returns what its rows say of the client.
+  [[gnu::always_inline]] ClientHash follow_client(std::string_view client, std::string_view command,
+                                                  bool writes) {
+    if (capture_.may_be_replica || (writer_.empty() && writes))
+      follow_writer(client, command, writes);
+    // Without the port, since connections come and go.
+    return file_.wants_clients ? client_hash(client.substr(0, client.rfind(':'))) : kNoClient;
+  }
+
+  void follow_writer(std::string_view client, std::string_view command, bool writes) {
     if (writer_.empty()) {
-      writer_ = line_.client;
+      writer_ = client;
       found_writer_ = true;
       capture_.may_be_replica = writer_ != " lua";
     }
     // A master passes on PFCOUNT, which updates a cache in the value.
-    if ((line_.client == writer_) != writes && lower_case(line_.arguments[0]) != "pfcount") {
+    if ((client == writer_) != writes && lower_case(command) != "pfcount") {
       capture_.may_be_replica = false;
     }
   }
@@ -240,8 +261,6 @@ class MonitorLog {
   Capture& capture_;
   MonitorLine line_;
   std::vector<std::string_view> keys_;
-  std::pair<std::uint64_t, std::size_t> last_name_;
-  const RedisCommand* last_command_ = nullptr;
   std::string unquoted_;
   std::string storage_;
   std::optional<std::uint64_t> database_;  // Of the first command.

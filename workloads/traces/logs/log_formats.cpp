@@ -1,3 +1,4 @@
+#include <skewbench/workloads/traces/fields.h>
 #include <skewbench/workloads/traces/log_strings.h>
 #include <skewbench/workloads/traces/logs/log_formats.h>
 
@@ -114,11 +115,13 @@ std::vector<LogLayout> own_log_layouts(std::string_view written) {
   if (format.find('\n') != std::string::npos) {
     throw UsageError("the format has a line break, and a record must be one line");
   }
-  if (!has("$")) format = with_variables(format, has("%r") || has("%U") ? apache : kcat);
+  const bool is_kcat = !has("$") && !has("%r") && !has("%U");
+  if (!has("$")) format = with_variables(format, is_kcat ? kcat : apache);
 
   const bool is_raw = has("escape=none") || LogPattern(format, LogEscapes::kNone).has_plain_key();
   std::vector<LogLayout> layouts;
   add_log_layouts({"", format, is_raw ? LogEscapes::kNone : LogEscapes::kBackslash}, layouts);
+  layouts.back().are_writes = is_kcat;
   return layouts;
 }
 

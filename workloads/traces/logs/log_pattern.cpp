@@ -1,10 +1,10 @@
+#include <skewbench/workloads/traces/fields.h>
 #include <skewbench/workloads/traces/log_strings.h>
 #include <skewbench/workloads/traces/logs/log_pattern.h>
 #include <skewbench/workloads/traces/records/http.h>
 
 #include <algorithm>
 #include <array>
-#include <span>
 
 namespace skewbench {
 namespace {
@@ -113,68 +113,37 @@ bool fits_kind(LogPattern::Kind kind, std::string_view& value) {
   }
 }
 
-/// Whether fits_kind() would pass `value` as it is, where that is quickly seen. `value` is padded.
-[[gnu::always_inline]] inline bool is_usual(LogPattern::Kind kind, std::string_view value,
-                                            bool has_marks) {
-  if (kind <= LogPattern::kRequest) return true;
-  if (kind == LogPattern::kClient) return !has_marks;
-  if (kind == LogPattern::kDate) return value.size() >= kShortestDate;
-  const bool may_be_digits = kind == LogPattern::kStatus
-                                 ? value.size() == 3
-                                 : kind == LogPattern::kNumber && value.size() <= 8;
-  return may_be_digits && are_digits(load_word(value.data()), value.size());
-}
-
 }  // namespace
-
-bool LogPattern::prepare_quick_match() {
-  if (escapes_ != LogEscapes::kNone) escape_ = escapes_ == LogEscapes::kHash ? '#' : '\\';
-  marked_ = {' ', escape_};
-  for (Part& part : parts_) {
-    const std::string_view after = part.after.empty() ? std::string_view(" ") : part.after;
-    const bool holds_stop =
-        (part.kind == kDate || part.kind == kRequest) && (after[0] == ' ' || after[0] == ':');
-    if (holds_stop || after.size() > sizeof part.after_word || after.find(escape_) != kNoEnd)
-      return false;
-    if (after.find_first_of(marked_) == kNoEnd) marked_ += after[0];
-    if (marked_.size() > ByteMarks::kMostBytes) return false;
-    part.mark_at = after.find_first_of(marked_);
-    part.after_mask = UINT64_MAX >> (64 - 8 * after.size());
-    // A key at the end takes the rest of the line, so nothing must match.
-    part.after_word = part.after.empty() && part.kind == kPlainKey ? UINT64_MAX : short_word(after);
-  }
-  return parts_.size() <= kMostQuickParts;
-}
 
 LogPattern::LogPattern(std::string_view format, LogEscapes escapes)
     : before_(take_log_text(format)), escapes_(escapes) {
   std::vector<std::size_t> ranks;
   while (!format.empty()) {
-    const bool after_quote = (parts_.empty() ? before_ : parts_.back().after).ends_with('"');
+    const bool after_quote = (slots_.empty() ? before_ : slots_.back().after).ends_with('"');
     std::string_view name = take_log_variable(format);
-    Part part;
+    Slot slot;
     // Nothing shows where one of several variables in a row ends, but for a target's first slash.
-    for (; (part.after = take_log_text(format)).empty() && !format.empty();) {
+    for (; (slot.after = take_log_text(format)).empty() && !format.empty();) {
       const std::string_view next = take_log_variable(format);
       if (name == "uri" || name == "request_uri") {
         name = "request_uri";  // As in $uri$is_args$args.
       } else {
         const bool is_target = next == "uri" || next == "request_uri";
         name = is_target ? next : "";
-        part.kind = is_target ? kHostAndTarget : kText;
+        slot.kind = is_target ? kHostAndTarget : kText;
       }
     }
-    if (name == "remote_addr" && part.after == ":" && take_prefix(format, "$remote_port")) {
-      part = {.kind = kClientAndPort, .after = std::string(take_log_text(format))};
+    if (name == "remote_addr" && slot.after == ":" && take_prefix(format, "$remote_port")) {
+      slot = {.kind = kClientAndPort, .after = std::string(take_log_text(format))};
     }
     ranks.push_back(rank_of_variable(name));
     if (ranks.back() < kLogVariables.size()) {
-      if (part.kind == kText) part.kind = kLogVariables[ranks.back()].kind;
-      part.field = kLogVariables[ranks.back()].field;
+      if (slot.kind == kText) slot.kind = kLogVariables[ranks.back()].kind;
+      slot.field = kLogVariables[ranks.back()].field;
     }
-    part.quoted = after_quote && part.after.starts_with('"');
-    for (; part.after.ends_with("  "); part.padded = true) part.after.pop_back();
-    parts_.push_back(std::move(part));
+    slot.quoted = after_quote && slot.after.starts_with('"');
+    for (; slot.after.ends_with("  "); slot.padded = true) slot.after.pop_back();
+    slots_.push_back(std::move(slot));
   }
 
   // The key has one source, and a query is added only to a path.
@@ -184,8 +153,8 @@ LogPattern::LogPattern(std::string_view format, LogEscapes escapes)
   }
   has_plain_key_ = source == 0;
   key_source_ = kLogVariables[source].field;
-  for (std::size_t i = 0; i < parts_.size(); ++i) {
-    const RecordField field = parts_[i].field;
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    const RecordField field = slots_[i].field;
     const auto is_better = [&](std::size_t rank) {
       return rank < ranks[i] && kLogVariables[rank].field == field;
     };
@@ -193,34 +162,33 @@ LogPattern::LogPattern(std::string_view format, LogEscapes escapes)
     if ((is_source && ranks[i] != source) ||
         (field != nullptr && std::ranges::any_of(ranks, is_better)) ||
         (field == &Record::query && source < rank_of_variable("uri"))) {
-      parts_[i].field = nullptr;
+      slots_[i].field = nullptr;
     }
   }
-  while (parts_.back().field == nullptr && parts_.back().kind != kKeyLength) parts_.pop_back();
-  is_quick_ = prepare_quick_match();
+  while (slots_.back().field == nullptr && slots_.back().kind != kKeyLength) slots_.pop_back();
 }
 
 bool LogPattern::has(RecordField field) const {
-  return std::ranges::find(parts_, field, &Part::field) != parts_.end();
+  return std::ranges::find(slots_, field, &Slot::field) != slots_.end();
 }
 
-std::size_t LogPattern::end_of(const Part& part, std::string_view rest) const {
-  const std::string_view after = part.after;
+std::size_t LogPattern::end_of(const Slot& slot, std::string_view rest) const {
+  const std::string_view after = slot.after;
   std::size_t from = 0;
-  if (!part.quoted && (after.empty() || after[0] == ' ' || after[0] == ':')) {
+  if (!slot.quoted && (after.empty() || after[0] == ' ' || after[0] == ':')) {
     // These hold spaces and colons of their own.
-    if (part.kind == kDate) from = std::min<std::size_t>(rest.size(), 21);
-    if (part.kind == kRequest) from = std::min(rest.size(), rest.find(" HTTP/") + 1);
+    if (slot.kind == kDate) from = std::min<std::size_t>(rest.size(), 21);
+    if (slot.kind == kRequest) from = std::min(rest.size(), rest.find(" HTTP/") + 1);
   }
   if (after.empty()) {
-    return part.kind == kPlainKey ? rest.size() : std::min(rest.find(' ', from), rest.size());
+    return slot.kind == kPlainKey ? rest.size() : std::min(rest.find(' ', from), rest.size());
   }
   for (auto at = rest.find(after, from); at != kNoEnd; at = rest.find(after, at + 1)) {
-    if (part.quoted && escapes_ == LogEscapes::kBackslash) {
+    if (slot.quoted && escapes_ == LogEscapes::kBackslash) {
       std::size_t backslashes = 0;
       while (backslashes < at && rest[at - 1 - backslashes] == '\\') ++backslashes;
       if (backslashes % 2 == 1) continue;
-    } else if (after[0] == ' ' && at > 0 && !has_plain_key_ && part.field != &Record::key) {
+    } else if (after[0] == ' ' && at > 0 && !has_plain_key_ && slot.field != &Record::key) {
       // Forwarded clients and retried upstreams come as `a, b` and `a : b`.
       if (rest[at - 1] == ',') continue;
       if (after.size() == 1 && rest.substr(at).starts_with(" : ")) {
@@ -233,77 +201,119 @@ std::size_t LogPattern::end_of(const Part& part, std::string_view rest) const {
   return kNoEnd;
 }
 
-/// Nearly every field ends at the first place that could end it, with nothing odd on either side.
-/// The first loop calls nothing, so that its state stays in registers.
-bool LogPattern::match_quickly(std::string_view line, const ByteMarks& marks,
-                               Record& record) const {
-  if (!is_quick_ || (!before_.empty() && !take_prefix(line, before_))) return false;
-  struct Doubt {
-    const Part* part;
-    const char* start;
-    const char* stop;
-  };
-  std::array<Doubt, kMostQuickParts> doubts;
-  Doubt* last_doubt = doubts.data();
-  const char* at = line.data();
-  const char* const end = at + line.size();
-  ByteMarks::Cursor cursor(marks, line);
-  for (const Part& part : parts_) {
-    const char* stop = end;
-    bool has_marks = false;
-    for (const char* mark = nullptr;;) {
-      if (!cursor.next(mark)) [[unlikely]] {
-        if (!part.after.empty()) return false;
-        break;
-      }
-      const std::ptrdiff_t size = mark - at - static_cast<std::ptrdiff_t>(part.mark_at);
-      if (size >= 0 && (load_word(at + size) & part.after_mask) == part.after_word) {
-        stop = at + size;
-        break;
-      }
-      if (*mark == escape_) return false;
-      has_marks = has_marks || mark >= at;
-    }
-    if (stop <= at || stop[-1] == ',' || stop[1] == ':') [[unlikely]]
-      return false;
-    if (!is_usual(part.kind, {at, stop}, has_marks)) [[unlikely]]
-      *last_doubt++ = {&part, at, stop};
-    if (part.field != nullptr) record.*part.field = {at, stop};
-    at = stop + part.after.size();
-    while (part.padded && at < end && (*at == ' ' || *at == '\t')) ++at;
-  }
-  for (const auto& [part, start, stop] : std::span(doubts.data(), last_doubt)) {
-    std::string_view value(start, stop);
-    if (!fits_kind(part->kind, value) || (part->kind == kKeyLength && value == "-1")) return false;
-    if (part->field != nullptr) record.*part->field = value;
-  }
-  return at <= end;
+/// Takes the value of a field, and the text after it, off `rest`. Returns false if it has no end.
+bool LogPattern::take_field(const Slot& slot, std::string_view& rest,
+                            std::string_view& value) const {
+  const std::size_t end = end_of(slot, rest);
+  if (end == kNoEnd) return false;
+  value = {rest.begin(), rest.begin() + end};
+  rest.remove_prefix(end + slot.after.size());
+  while (slot.padded && (rest.starts_with(' ') || rest.starts_with('\t'))) rest.remove_prefix(1);
+  return true;
+}
+
+std::string_view LogPattern::decoded(std::string_view text, std::string& storage) const {
+  if (escapes_ == LogEscapes::kHash) return decode_hex_marks(text, '#', storage);
+  // A server that was told not to escape leaves backslashes that stand for themselves.
+  return escapes_ == LogEscapes::kNone ? text : decode_log_string(text, storage).value_or(text);
 }
 
 bool LogPattern::match(std::string_view line, Record& record, std::string& storage) const {
   if (!take_prefix(line, before_)) return false;
   bool is_null = false;
-  for (const Part& part : parts_) {
-    const std::size_t end = end_of(part, line);
-    if (end == kNoEnd) return false;
-    std::string_view value(line.begin(), line.begin() + end);
-    line.remove_prefix(end + part.after.size());
-    if (part.padded) line = trimmed(line);
-    if (!fits_kind(part.kind, value)) return false;
-    is_null = is_null || (part.kind == kKeyLength && value == "-1");
-    if (part.field != nullptr) record.*part.field = value;
+  for (const Slot& slot : slots_) {
+    std::string_view value;
+    if (!take_field(slot, line, value) || !fits_kind(slot.kind, value)) return false;
+    is_null = is_null || (slot.kind == kKeyLength && value == "-1");
+    if (slot.field != nullptr) record.*slot.field = value;
   }
-
-  std::string_view& text = record.*key_source_;
-  if (is_null) {
-    text = {};
-  } else if (escapes_ == LogEscapes::kHash) {
-    text = decode_hex_marks(text, '#', storage);
-  } else if (escapes_ == LogEscapes::kBackslash) {
-    // A server that was told not to escape leaves backslashes that stand for themselves.
-    text = decode_log_string(text, storage).value_or(text);
-  }
+  record.*key_source_ = is_null ? std::string_view() : decoded(record.*key_source_, storage);
   return true;
+}
+
+/// Nearly every field ends at the first byte that could end it, with nothing odd on either side.
+/// Returns false if some did not, or if keys may have an escape or clients a space.
+bool LogPattern::cut_field(const Slot& slot, LineBlock& block) const {
+  const std::string_view after = slot.after;
+  const char stop_byte = !after.empty() ? after[0] : slot.kind == kPlainKey ? '\n' : ' ';
+  const bool has_escapes = slot.field == key_source_ && escapes_ != LogEscapes::kNone;
+  Cells& cells = block.column(slot.field);
+  const std::int64_t after_size = std::ssize(after);
+  block.cut(cells, stop_byte,
+            has_escapes            ? escape()
+            : slot.kind == kClient ? ' '
+                                   : stop_byte,
+            /*reach=*/std::clamp<std::int64_t>(after_size, 2, 7));
+
+  const bool holds_stop =
+      (slot.kind == kDate || slot.kind == kRequest) && (stop_byte == ' ' || stop_byte == ':');
+  const bool is_quick = !holds_stop && after.size() < 8 && !slot.padded && stop_byte != escape();
+  const std::uint64_t after_word = is_quick ? short_word(after) : 1;
+  const std::uint64_t after_mask = is_quick ? (std::uint64_t{1} << 8 * after_size) - 1 : 0;
+  // What would be odd as the field's last byte and the next two. A zero is odd anywhere.
+  const std::array odd_bytes{slot.quoted              ? '\\'
+                             : after.starts_with(' ') ? ','
+                                                      : '\0',
+                             has_escapes ? escape() : '\0', after == " " ? ':' : '\0'};
+  const std::uint64_t odd_word = short_word({odd_bytes.data(), odd_bytes.size()});
+  const auto is_usual = [=, &block, &cells](std::size_t i) {
+    const std::uint64_t edge = block.words[i];
+    const char* const next = block.cursors[i] = cells.stops[i] + after_size;
+    const std::uint64_t is_past_end = static_cast<std::uint64_t>(block.lines.stops[i] - next) >> 63;
+    return (((edge >> 8 & after_mask) ^ after_word) | is_past_end |
+            (zero_bytes(edge ^ odd_word) & 0xFF'FFFF)) == 0;
+  };
+  bool all_usual = true;
+  block.mend_unless(is_usual, [&](std::size_t i) {
+    all_usual = false;
+    std::string_view rest(cells.starts[i], block.lines.stops[i]);
+    std::string_view value;
+    if (!take_field(slot, rest, value)) return block.mark_odd(i);
+    cells.set(i, value);
+    block.cursors[i] = rest.data();
+  });
+  return all_usual;
+}
+
+void LogPattern::check_field(const Slot& slot, LineBlock& block) {
+  Cells& cells = block.column(slot.field);
+  const auto check = [&](std::size_t i) {
+    std::string_view value = cells[i];
+    if (!fits_kind(slot.kind, value) || (slot.kind == kKeyLength && value == "-1"))
+      return block.mark_odd(i);
+    cells.set(i, value);
+  };
+  const auto is_date = [&cells](std::size_t i) { return cells[i].size() >= kShortestDate; };
+  const auto is_status = [&cells](std::size_t i) -> bool {
+    return (cells.size(i) == 3) & are_digits(cells.heads[i], 3);
+  };
+  const auto is_number = [&cells](std::size_t i) {
+    return are_digits(cells.heads[i], cells.size(i));
+  };
+  const auto is_epoch = [&cells](std::size_t i) -> bool {
+    return (cells.size(i) > 0) & are_digits(cells.heads[i], 1);
+  };
+  if (slot.kind == kEpoch) return block.mend_unless(is_epoch, check);
+  if (slot.kind == kDate) return block.mend_unless(is_date, check);
+  if (slot.kind == kStatus) return block.mend_unless(is_status, check);
+  if (slot.kind == kNumber || slot.kind == kKeyLength) return block.mend_unless(is_number, check);
+  block.for_each(check);
+}
+
+void LogPattern::cut(LineBlock& block) const {
+  for (std::size_t i = 0; !before_.empty() && i < block.size; ++i) {
+    std::string_view line = block.lines[i];
+    if (!take_prefix(line, before_)) block.mark_odd(i);
+    block.cursors[i] = line.data();
+  }
+  std::string storage;
+  for (const Slot& slot : slots_) {
+    const bool all_usual = cut_field(slot, block);
+    if (slot.kind > kRequest && !(slot.kind == kClient && all_usual)) check_field(slot, block);
+    if (all_usual || slot.field != key_source_) continue;
+    Cells& keys = block.column(key_source_);
+    block.for_each([&](std::size_t i) { block.keep(keys, i, decoded(keys[i], storage)); });
+  }
 }
 
 }  // namespace skewbench

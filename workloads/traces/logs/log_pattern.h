@@ -1,7 +1,6 @@
 #pragma once
 
-#include <skewbench/core/byte_marks.h>
-#include <skewbench/workloads/traces/records/record_rows.h>
+#include <skewbench/workloads/traces/records/line_block.h>
 
 #include <cstdint>
 #include <string>
@@ -29,10 +28,8 @@ class LogPattern {
   /// `storage`; the others are left alone.
   bool match(std::string_view line, Record& record, std::string& storage) const;
 
-  /// The same for a line of a LineReader that has marks(), if there is nothing odd in it. Otherwise
-  /// it returns false, and match() must decide.
-  bool match_quickly(std::string_view line, const ByteMarks& marks, Record& record) const;
-  ByteMarks marks() const { return ByteMarks::of(is_quick_ ? marked_ : " "); }
+  /// The same for each line of `block`, into its columns. Those that do not fit are odd.
+  void cut(LineBlock& block) const;
 
   bool has(RecordField field) const;
   /// Whether the key is `$key`, which is no part of an HTTP request.
@@ -55,30 +52,24 @@ class LogPattern {
   };
 
  private:
-  struct Part {
+  struct Slot {
     Kind kind = kText;
     RecordField field = nullptr;
     std::string after;  // Empty only for the last.
     bool quoted = false;
     bool padded = false;  // More spaces may follow `after`.
-
-    // For match_quickly(): `after` as one word, and the place in it of a byte that is marked.
-    std::uint64_t after_word = 0;
-    std::uint64_t after_mask = 0;
-    std::size_t mark_at = 0;
   };
 
-  static constexpr std::size_t kMostQuickParts = 64;
-
-  bool prepare_quick_match();
-  std::size_t end_of(const Part& part, std::string_view rest) const;
+  std::size_t end_of(const Slot& slot, std::string_view rest) const;
+  bool take_field(const Slot& slot, std::string_view& rest, std::string_view& value) const;
+  bool cut_field(const Slot& slot, LineBlock& block) const;
+  static void check_field(const Slot& slot, LineBlock& block);
+  char escape() const { return escapes_ == LogEscapes::kHash ? '#' : '\\'; }
+  std::string_view decoded(std::string_view text, std::string& storage) const;
 
   std::string before_;
-  std::vector<Part> parts_;
+  std::vector<Slot> slots_;
   LogEscapes escapes_;
-  bool is_quick_ = false;
-  std::string marked_;  // One byte of each `after`, and the escape.
-  char escape_ = '\n';  // No line has this one.
   RecordField key_source_ = nullptr;
   bool has_plain_key_ = false;
 };

@@ -15,9 +15,9 @@ std::size_t after_url_scheme(std::string_view url) {
 
 }  // namespace
 
-std::optional<RequestLine> split_odd_request_line(std::string_view text) {
-  const auto space = text.find(' ');
-  if (space == std::string_view::npos || text.starts_with("- ")) return std::nullopt;
+std::optional<RequestLine> split_request_line(std::string_view text) {
+  const std::size_t space = std::ranges::find(text, ' ') - text.begin();
+  if (space == text.size() || text.starts_with("- ")) return std::nullopt;
   const std::string_view rest = text.substr(space + 1);
   const auto version = rest.rfind(" HTTP/");
   if (version == std::string_view::npos && !rest.starts_with('/') && after_url_scheme(rest) == 0) {

@@ -6,8 +6,8 @@ namespace skewbench {
 namespace {
 
 // Lines without a regular shape must cost little more than their parsing.
-constexpr std::size_t kMostShapeSteps = 1024;
-constexpr std::size_t kMostOtherSteps = 16;
+constexpr std::size_t kMostShapeLinks = 1024;
+constexpr std::size_t kMostOtherLinks = 16;
 constexpr std::size_t kLongestShapedLine = std::size_t{64} << 10;
 
 }  // namespace
@@ -44,26 +44,26 @@ bool JsonShapes::match(std::string_view line, Record& record) {
   const char* at = line.data();
   const char* const end = at + line.size();
   saw_escape_ = false;
-  for (const Step* step = first_; step != nullptr;) {
-    const char* const value = step->before.is_at(at, end) ? at + step->before.size() : nullptr;
+  for (const Link* link = first_; link != nullptr;) {
+    const char* const value = link->before.is_at(at, end) ? at + link->before.size() : nullptr;
     if (value == nullptr) [[unlikely]] {
-      step = step->other;
+      link = link->other;
       continue;
     }
-    if (step->gap == Gap::kString) {
+    if (link->gap == Gap::kString) {
       at = string_end(string_stops, value, end);
       if (at == nullptr) return false;
-    } else if (step->gap == Gap::kEnd ? value != end
-                                      : value == end || scalar_gap(*value) != step->gap) {
-      step = step->other;
+    } else if (link->gap == Gap::kEnd ? value != end
+                                      : value == end || scalar_gap(*value) != link->gap) {
+      link = link->other;
       continue;
-    } else if (step->gap == Gap::kEnd) {
+    } else if (link->gap == Gap::kEnd) {
       return true;
     } else {
       at = scalar_stops_.current().find(value, end);
     }
-    if (step->field != nullptr) record.*step->field = {value, at};
-    step = step->next;
+    if (link->field != nullptr) record.*link->field = {value, at};
+    link = link->next;
   }
   return false;
 }
@@ -72,10 +72,10 @@ void JsonShapes::learn(std::string_view line, const Record& record, const FieldC
   if (line.size() > kLongestShapedLine) return;
   const char* const end = line.data() + line.size();
   const char* before = line.data();
-  Step** link = &first_;
+  Link** place = &first_;
   auto fields_left = std::ranges::count_if(
       choice.fields, [&](const auto& chosen) { return (record.*chosen.field).data() != nullptr; });
-  const auto add_step = [&](Gap gap, std::string_view value) {
+  const auto add_link = [&](Gap gap, std::string_view value) {
     const std::string_view text(before, value.data() - before);
     RecordField field = nullptr;
     for (const FieldChoice::Field& chosen : choice.fields) {
@@ -83,30 +83,31 @@ void JsonShapes::learn(std::string_view line, const Record& record, const FieldC
       if (found.data() == value.data() && found.size() == value.size()) field = chosen.field;
     }
     fields_left -= field != nullptr;
-    for (std::size_t others = 0; *link != nullptr; link = &(*link)->other) {
-      if ((*link)->before.text() == text && (*link)->gap == gap && (*link)->field == field) break;
-      if (++others == kMostOtherSteps) return false;
+    for (std::size_t others = 0; *place != nullptr; place = &(*place)->other) {
+      if ((*place)->before.text() == text && (*place)->gap == gap && (*place)->field == field)
+        break;
+      if (++others == kMostOtherLinks) return false;
     }
-    if (*link == nullptr) *link = &steps_.emplace_back(Step{Literal(text), gap, field});
-    link = &(*link)->next;
+    if (*place == nullptr) *place = &links_.emplace_back(Link{Literal(text), gap, field});
+    place = &(*place)->next;
     before = value.data() + value.size();
     return true;
   };
 
   // The parser does not look closely at what it skips, so the line may still be odd.
-  for (const char* at = before; steps_.size() < kMostShapeSteps;) {
+  for (const char* at = before; links_.size() < kMostShapeLinks;) {
     if (at == end) {
-      if (fields_left == 0) add_step(Gap::kEnd, {end, end});
+      if (fields_left == 0) add_link(Gap::kEnd, {end, end});
       return;
     }
     if (*at == '"') {
       const char* const close = string_end(string_stops_.current(), at + 1, end);
       if (close == nullptr) return;
       const bool is_name = trimmed({close + 1, end}).starts_with(':');
-      if (!is_name && !add_step(Gap::kString, {at + 1, close})) return;
+      if (!is_name && !add_link(Gap::kString, {at + 1, close})) return;
       at = close + 1;
     } else if (const Gap gap = scalar_gap(*at); gap != Gap::kEnd) {
-      if (!add_step(gap, {at, scalar_stops_.current().find(at, end)})) return;
+      if (!add_link(gap, {at, scalar_stops_.current().find(at, end)})) return;
       at = before;
     } else if (*at++ == '\\') {
       return;

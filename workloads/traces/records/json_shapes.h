@@ -30,13 +30,13 @@ class JsonShapes {
  private:
   enum class Gap : std::uint8_t { kString, kNumber, kWord, kEnd };
 
-  /// Shapes that start alike share their first steps.
-  struct Step {
+  /// Shapes that start alike share their first links.
+  struct Link {
     Literal before;
     Gap gap = Gap::kEnd;
     RecordField field = nullptr;
-    Step* next = nullptr;
-    Step* other = nullptr;  // To try if this one does not fit.
+    Link* next = nullptr;
+    Link* other = nullptr;  // To try if this one does not fit.
   };
 
   static Gap scalar_gap(char first);
@@ -44,8 +44,8 @@ class JsonShapes {
 
   LineMarks string_stops_;
   LineMarks scalar_stops_;
-  std::deque<Step> steps_;
-  Step* first_ = nullptr;
+  std::deque<Link> links_;
+  Link* first_ = nullptr;
   bool saw_escape_ = false;
 };
 

@@ -162,6 +162,11 @@ FieldChoice choose_fields(std::string_view format, const Params& params, const S
     choice.fields.back().field = &Record::bytes;
   }
   shape.has_op = take(op, keyed) || (has_request_lines && !params.given("op"));
+  // As kcat -J and Kafka's other consumers print a record.
+  shape.are_writes =
+      !shape.has_op && !params.given("op") && !keyed.empty() &&
+      std::ranges::all_of(std::array{"topic", "partition", "offset"},
+                          [&](auto name) { return lines_with(keyed, name) == keyed.size(); });
   shape.has_time = take(time, keyed);
   shape.has_client = ((wants_clients || params.given("client")) && take(client, keyed)) ||
                      (shape.part == KeyPart::kAddress && !params.given("client"));

@@ -29,12 +29,6 @@ std::optional<bool> operation_writes(std::string_view name) {
   return command->writes;
 }
 
-std::optional<bool> Operations::look_up(std::string_view name) {
-  const std::optional<bool> writes = operation_writes(name);
-  if (!writes && unknown_rows_++ == 0) first_unknown_ = name;
-  return writes;
-}
-
 void Operations::note_unknown(TraceFile& file) const {
   // A field that was taken for the operation may hold a whole command, with its values.
   const bool is_word = first_unknown_.size() <= 16 && is_plain_name(first_unknown_) &&

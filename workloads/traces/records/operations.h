@@ -1,8 +1,8 @@
 #pragma once
 
+#include <skewbench/workloads/traces/name_map.h>
 #include <skewbench/workloads/traces/trace_file.h>
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,16 +19,17 @@ class Operations {
  public:
   /// A word may be loaded from the start of `name`, unless it is empty.
   [[gnu::always_inline]] bool writes(std::string_view name) {
-    if (name.size() - 1 >= sizeof(std::uint64_t) - 1) [[unlikely]]
-      return look_up(name).value_or(false);
-    const std::uint64_t word = load_word(name.data()) << (64 - 8 * name.size()) | name.size();
-    auto& [known, writes] = recent_[word * 0x9E3779B97F4A7C15 >> 58];
-    if (known != word) [[unlikely]] {
-      const std::optional<bool> found = look_up(name);
-      known = found ? word : 0;
-      writes = found.value_or(false);
-    }
-    return writes;
+    const std::optional<bool> found = find(name);
+    if (!found) [[unlikely]]
+      count_unknown(name);
+    return found.value_or(false);
+  }
+  /// The same, but it gives nothing for an unknown one, and does not count it.
+  [[gnu::always_inline]] std::optional<bool> find(std::string_view name) {
+    return recent_.find(name, operation_writes);
+  }
+  void count_unknown(std::string_view name) {
+    if (unknown_rows_++ == 0) first_unknown_ = name;
   }
 
   /// As a state of TraceFile::read_in_chunks().
@@ -42,9 +43,7 @@ class Operations {
   void note_unknown(TraceFile& file) const;
 
  private:
-  std::optional<bool> look_up(std::string_view name);
-
-  std::array<std::pair<std::uint64_t, bool>, 64> recent_{};  // Short names, as one word each.
+  RecentNames<std::optional<bool>> recent_;
   std::string first_unknown_;
   std::uint64_t unknown_rows_ = 0;
 };

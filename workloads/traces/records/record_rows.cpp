@@ -45,16 +45,23 @@ std::int64_t time_unit(const Params& params) {
   return 0;
 }
 
+bool is_missing_size(std::string_view text) {
+  return is_blank_field(text) || text == "-1" || is_null_marker(text);
+}
+
+ClientHash logged_client(std::string_view text) {
+  return client_hash(client_address(text, /*has_port=*/false));
+}
+
 RecordRows::RecordRows(TraceFile& file, const RecordShape& shape)
     : file_(file), shape_(shape), times_(shape.time_unit) {
   shape_.has_client = shape.has_client && file.wants_clients;
   file.recorded.sizes = shape.has_size;
-  file.recorded.operations = shape.has_op;
+  file.recorded.operations = shape.has_op || shape.are_writes;
   file.recorded.times = shape.has_time;
 }
 
-[[gnu::always_inline]] inline std::string_view RecordRows::http_key(const Record& record,
-                                                                    std::string_view& method) {
+std::string_view RecordRows::http_key(const Record& record, std::string_view& method) {
   std::string_view key = record.key;
   if (record.request.data() != nullptr) {
     if (record.request == "<BADREQ>") return {};  // HAProxy passed it to no server.
@@ -80,26 +87,25 @@ std::uint64_t RecordRows::add(const Record& record) {
     ++keyless_;
     return 0;
   }
-  if (!is_simple() || record.bytes.data() != nullptr) return add_in_full(key, op, record);
-  return add_simple(key, op, record.size, record.time);
-}
-
-[[gnu::noinline]] std::uint64_t RecordRows::add_in_full(std::string_view key, std::string_view op,
-                                                        const Record& record) {
+  if (key.empty()) [[unlikely]]
+    ++empty_keys_;
   std::uint64_t count = shape_.has_count ? short_number(record.count) : 1;
-  if (count > kMostEightDigits) count = written_number(record.count, "count");
+  if (count > kMostEightDigits) [[unlikely]]
+    count = written_number(record.count, "count");
   const bool is_total = record.bytes.data() != nullptr;
-  TraceRow row = simple_row(key, op, is_total ? record.bytes : record.size, record.time);
-  const std::uint64_t amount = shape_.has_count ? count : row.size;
-  row.count = count;
-  if (is_total) std::swap(row.size, row.bytes);
-  if (shape_.has_client) {
-    const std::string_view client =
-        record.client.data() != nullptr ? record.client : record.address;
-    row.client = client_hash(client_address(client, /*has_port=*/false));
-  }
-  file_.add(row);
-  return amount;
+  const std::string_view size_text = is_total ? record.bytes : record.size;
+  std::uint64_t size = shape_.has_size ? short_number(size_text) : 0;
+  if (size > kMostEightDigits) [[unlikely]]
+    size = written_size(size_text);
+  const std::string_view client = record.client.data() != nullptr ? record.client : record.address;
+  file_.add({.key = key,
+             .count = count,
+             .size = is_total ? 0 : size,
+             .bytes = is_total ? size : 0,
+             .write = shape_.has_op ? operations_.writes(op) : shape_.are_writes,
+             .time = shape_.has_time ? read_time(record.time) : kNoTime,
+             .client = shape_.has_client ? logged_client(client) : kNoClient});
+  return shape_.has_count ? count : size;
 }
 
 std::uint64_t RecordRows::written_number(std::string_view text, std::string_view role) const {
@@ -117,9 +123,7 @@ std::uint64_t RecordRows::written_number(std::string_view text, std::string_view
 }
 
 std::uint64_t RecordRows::written_size(std::string_view text) {
-  if (!is_blank_field(text) && text != "-1" && !is_null_marker(text)) {
-    return written_number(text, "size");
-  }
+  if (!is_missing_size(text)) return written_number(text, "size");
   ++missing_sizes_;
   return 0;
 }

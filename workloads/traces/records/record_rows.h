@@ -3,6 +3,7 @@
 #include <skewbench/core/params.h>
 #include <skewbench/workloads/traces/fields.h>
 #include <skewbench/workloads/traces/records/operations.h>
+#include <skewbench/workloads/traces/records/record.h>
 #include <skewbench/workloads/traces/records/times.h>
 #include <skewbench/workloads/traces/trace_file.h>
 
@@ -11,24 +12,6 @@
 #include <string_view>
 
 namespace skewbench {
-
-/// The text of the fields that matter in one line of a log or table, without the log's escaping.
-/// A field that the line lacks has no data(), which tells it from an empty one. A word may be
-/// loaded from the start of a request, an operation or a number.
-struct Record {
-  std::string_view key;
-  std::string_view request;  ///< An HTTP request line, in place of `key` and `op`.
-  std::string_view query;    ///< Where a log keeps it apart from the path in `key`.
-  std::string_view address;
-  std::string_view op;
-  std::string_view count;
-  std::string_view size;   ///< Of each request.
-  std::string_view bytes;  ///< Of all `count` requests, in place of `size`.
-  std::string_view time;
-  std::string_view client;  ///< Where that is not `address`.
-};
-
-using RecordField = std::string_view Record::*;
 
 /// Which part of a record is hashed. All but kWhole are for HTTP requests.
 enum class KeyPart { kWhole, kUrl, kTarget, kPath, kAddress };
@@ -49,6 +32,7 @@ struct RecordShape {
   std::string_view format;  ///< For messages that name its parameters; empty if it has none.
   KeyPart part = KeyPart::kWhole;
   bool has_op = false;
+  bool are_writes = false;  ///< All of them, in place of `has_op`.
   bool has_count = false;
   bool has_size = false;
   bool has_time = false;
@@ -57,6 +41,11 @@ struct RecordShape {
   /// A count stands for requests that came close together, so the rows have an order.
   bool counts_are_runs = false;
 };
+
+/// Whether `text` is how a log or a table says that it has no size.
+bool is_missing_size(std::string_view text);
+/// The host in a field that says who sent a request.
+ClientHash logged_client(std::string_view text);
 
 /// Turns the records of one file into its rows, whatever syntax they came in.
 class RecordRows {
@@ -68,15 +57,6 @@ class RecordRows {
   /// else the size. Throws InputError.
   std::uint64_t add(const Record& record);
 
-  /// The same for a whole key, where the shape has no more than these fields.
-  [[gnu::always_inline]] std::uint64_t add_simple(std::string_view key, std::string_view op,
-                                                  std::string_view size, std::string_view time) {
-    TraceRow row = simple_row(key, op, size, time);
-    file_.add(row);
-    return row.size;
-  }
-  bool is_simple() const { return !shape_.has_count && !shape_.has_client; }
-
   /// As a state of TraceFile::read_in_chunks().
   RecordRows fork(TraceFile& chunk) const;
   bool admits(const RecordRows& later) const;
@@ -86,25 +66,8 @@ class RecordRows {
   void finish();
 
  private:
-  /// Above kMostEightDigits unless `text` is a few digits.
-  [[gnu::always_inline]] static std::uint64_t short_number(std::string_view text) {
-    return text.size() - 1 < 8 ? eight_digits(load_word(text.data()), text.size()) : UINT64_MAX;
-  }
+  friend class BlockRows;
 
-  [[gnu::always_inline]] TraceRow simple_row(std::string_view key, std::string_view op,
-                                             std::string_view size, std::string_view time) {
-    if (key.empty()) [[unlikely]]
-      ++empty_keys_;
-    std::uint64_t bytes = shape_.has_size ? short_number(size) : 0;
-    if (bytes > kMostEightDigits) [[unlikely]]
-      bytes = written_size(size);
-    return {.key = key,
-            .size = bytes,
-            .write = shape_.has_op && operations_.writes(op),
-            .time = shape_.has_time ? read_time(time) : kNoTime};
-  }
-
-  std::uint64_t add_in_full(std::string_view key, std::string_view op, const Record& record);
   std::string_view http_key(const Record& record, std::string_view& method);
   std::uint64_t written_number(std::string_view text, std::string_view role) const;
   std::uint64_t written_size(std::string_view text);

@@ -2,7 +2,6 @@
 #include <skewbench/workloads/traces/fields.h>
 #include <skewbench/workloads/traces/records/times.h>
 
-#include <array>
 #include <chrono>
 #include <cmath>
 
@@ -28,17 +27,8 @@ int take_date_part(std::string_view& text, std::string_view marks, std::size_t s
   return take_date_part(text, size);
 }
 
-[[gnu::always_inline]] inline std::int64_t take_billionths(std::string_view& text) {
-  static constexpr auto kFirstPlaces = std::to_array<std::int64_t>(
-      {100'000'000, 10'000'000, 1'000'000, 100'000, 10'000, 1000, 100, 10, 1});
-  if (!text.starts_with('.') && !text.starts_with(',')) return 0;
-  std::int64_t billionths = 0;
-  std::size_t size = 1;
-  for (; size < text.size() && is_digit(text[size]); ++size) {
-    if (size <= kFirstPlaces.size()) billionths += (text[size] - '0') * kFirstPlaces[size - 1];
-  }
-  text.remove_prefix(size);
-  return billionths;
+[[gnu::always_inline]] inline std::int64_t take_fraction(std::string_view& text) {
+  return take_prefix(text, ".") || take_prefix(text, ",") ? take_billionths(text) : 0;
 }
 
 std::optional<std::int64_t> take_days_since_1970(std::string_view& text) {
@@ -92,7 +82,7 @@ std::int64_t TimeReader::read_date(std::string_view text) {
     minute_start_ = (*days * 24 + hours) * 3600 + std::int64_t{minutes} * 60;
   }
   const int seconds = take_prefix(text, ":") ? take_date_part(text, 2) : 0;
-  const std::int64_t billionths = take_billionths(text);
+  const std::int64_t billionths = take_fraction(text);
   const auto offset = text.empty() || text == "Z" ? 0 : zone_offset(text);
   if (seconds < 0 || !offset) return kNoTime;
   return (minute_start_ + seconds - *offset) * kNanosPerSecond + billionths;
@@ -115,7 +105,7 @@ std::int64_t TimeReader::read_anew(std::string_view text) {
     latest_date_ = text;
     return latest_time_ = read_date(text);
   }
-  const std::int64_t billionths = take_billionths(rest);
+  const std::int64_t billionths = take_fraction(rest);
   if (rest.empty()) return read_number(whole, billionths);
   const auto real = try_real(text);
   if (!real || *real >= 0x1p63) return kNoTime;

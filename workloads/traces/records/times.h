@@ -3,6 +3,7 @@
 #include <skewbench/workloads/traces/fields.h>
 #include <skewbench/workloads/traces/time_span.h>
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,6 +12,19 @@
 namespace skewbench {
 
 inline constexpr std::int64_t kNanosPerSecond = 1'000'000'000;
+
+/// Takes the digits after a decimal point off `text`.
+[[gnu::always_inline]] inline std::int64_t take_billionths(std::string_view& text) {
+  static constexpr auto kFirstPlaces = std::to_array<std::int64_t>(
+      {100'000'000, 10'000'000, 1'000'000, 100'000, 10'000, 1000, 100, 10, 1});
+  std::int64_t billionths = 0;
+  std::size_t size = 0;
+  for (; size < text.size() && is_digit(text[size]); ++size) {
+    if (size < kFirstPlaces.size()) billionths += (text[size] - '0') * kFirstPlaces[size];
+  }
+  text.remove_prefix(size);
+  return billionths;
+}
 
 /// Reads the times of one file as nanoseconds since 1970: numbers, ISO 8601 dates, and the
 /// `05/Mar/2024:10:00:01 +0000` of access logs. A date without a zone is taken as UTC.
