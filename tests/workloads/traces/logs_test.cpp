@@ -1,5 +1,7 @@
 #include <skewbench/core/random.h>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "support/catch.h"
@@ -131,9 +133,9 @@ TEST_CASE("kcat's output is read by the string of its -f", "[trace][logs]") {
             .requests == KeyCounts{{"a", 2}, {"b c", 1}});
   const ReadTrace read =
       read_log("3\t2\t212\ta\\\n0\t-1\t87\t\n1\t0\t5\t\n", "%p\\t%K\\t%S\\t%k\\n");
-  CHECK(read.bytes == KeyCounts{{"a\\", 212}, {"", 5}});
-  CHECK_THAT(read.notes, ContainsSubstring("no key: 1"));
-  CHECK(read.totals.writes == 2);
+  CHECK(read.bytes == KeyCounts{{"a\\", 212}, {"(null 0)", 87}, {"", 5}});
+  CHECK_THAT(read.notes, ContainsSubstring("so that they are spread: 1"));
+  CHECK(read.totals.writes == 3);
 }
 
 TEST_CASE("a Kafka record in JSON is a write", "[trace][logs]") {
@@ -141,6 +143,19 @@ TEST_CASE("a Kafka record in JSON is a write", "[trace][logs]") {
   CHECK(read_trace(record).totals.writes == 1);
   CHECK_FALSE(read_trace(record, "json:op=none").totals.writes);
   CHECK_FALSE(read_trace(R"({"topic":"t","key":"a"})").totals.writes);
+}
+
+TEST_CASE("Kafka's null keys make no hot key, on any number of threads", "[trace][logs]") {
+  std::string text;
+  for (int record = 0; record < 20'000; ++record) {
+    text += fmt::format(R"({{"topic":"t","partition":0,"offset":{},"key":{}}})"
+                        "\n",
+                        record, record % 4 == 0 ? R"("a")" : "null");
+  }
+  const ReadTrace read = read_trace(text, "auto", {.threads = GENERATE(1U, 3U)});
+  CHECK(read.totals.requests == 20'000);
+  CHECK(read.requests.at("a") == 5000);
+  CHECK(read.requests.size() == 15'001);
 }
 
 TEST_CASE("a format that cannot be used is a wrong call", "[trace][logs]") {

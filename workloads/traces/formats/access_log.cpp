@@ -85,11 +85,12 @@ void read_log_lines(TraceFile& file, const std::vector<LogLayout>& layouts, KeyP
   }
   RecordRows all_rows(file, {.part = is_plain ? KeyPart::kWhole : part,
                              .has_op = pattern.has(&Record::request) || pattern.has(&Record::op),
-                             .are_writes = layout.are_writes,
+                             .are_writes = layout.is_kcat,
                              .has_count = pattern.has(&Record::count),
                              .has_size = pattern.has(&Record::size),
                              .has_time = pattern.has(&Record::time),
-                             .has_client = pattern.has(&Record::address)});
+                             .has_client = pattern.has(&Record::address),
+                             .has_null_keys = is_plain});
   if (is_guess) file.note(fmt::format("the lines fit access-log:format={}", layout.name));
   const auto read = [&](TraceFile& chunk, RecordRows& rows) {
     LineBlock block;

@@ -121,7 +121,7 @@ std::vector<LogLayout> own_log_layouts(std::string_view written) {
   const bool is_raw = has("escape=none") || LogPattern(format, LogEscapes::kNone).has_plain_key();
   std::vector<LogLayout> layouts;
   add_log_layouts({"", format, is_raw ? LogEscapes::kNone : LogEscapes::kBackslash}, layouts);
-  layouts.back().are_writes = is_kcat;
+  layouts.back().is_kcat = is_kcat;
   return layouts;
 }
 

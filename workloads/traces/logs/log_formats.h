@@ -12,7 +12,7 @@ struct LogLayout {
   std::string_view name;
   LogPattern pattern;
   bool has_messages = false;  ///< Lines about other things come between the requests.
-  bool are_writes = false;    ///< Each line is a record that was written to Kafka.
+  bool is_kcat = false;       ///< Each line is a record that was written to Kafka.
 };
 
 /// The layouts of the presets, bare and behind the header of syslog or a container's log. Where

@@ -163,10 +163,11 @@ FieldChoice choose_fields(std::string_view format, const Params& params, const S
   }
   shape.has_op = take(op, keyed) || (has_request_lines && !params.given("op"));
   // As kcat -J and Kafka's other consumers print a record.
-  shape.are_writes =
-      !shape.has_op && !params.given("op") && !keyed.empty() &&
-      std::ranges::all_of(std::array{"topic", "partition", "offset"},
-                          [&](auto name) { return lines_with(keyed, name) == keyed.size(); });
+  const auto is_on_all = [&](auto name) { return lines_with(keyed, name) == keyed.size(); };
+  const bool is_kafka = key == "key" && !keyed.empty() &&
+                        std::ranges::all_of(std::array{"topic", "partition", "offset"}, is_on_all);
+  shape.are_writes = is_kafka && !shape.has_op && !params.given("op");
+  shape.has_null_keys = is_kafka && shape.part == KeyPart::kWhole;
   shape.has_time = take(time, keyed);
   shape.has_client = ((wants_clients || params.given("client")) && take(client, keyed)) ||
                      (shape.part == KeyPart::kAddress && !params.given("client"));

@@ -80,12 +80,21 @@ std::string_view RecordRows::http_key(const Record& record, std::string_view& me
   return with_query_.assign(key).append(record.query[0] == '?' ? "" : "?").append(record.query);
 }
 
+/// Any partitioner spreads keys that differ, whereas most would hash the empty key to one place.
+std::string_view RecordRows::next_null_key() {
+  constexpr std::uint64_t kMostNullKeys = 1'000'000;  // Bounds their memory.
+  return null_key_ = fmt::format("(null {})", null_keys_++ % kMostNullKeys);
+}
+
 std::uint64_t RecordRows::add(const Record& record) {
   std::string_view op = record.op;
-  const std::string_view key = shape_.part == KeyPart::kWhole ? record.key : http_key(record, op);
+  std::string_view key = shape_.part == KeyPart::kWhole ? record.key : http_key(record, op);
   if (key.data() == nullptr) [[unlikely]] {
-    ++keyless_;
-    return 0;
+    if (!shape_.has_null_keys) {
+      ++keyless_;
+      return 0;
+    }
+    key = next_null_key();
   }
   if (key.empty()) [[unlikely]]
     ++empty_keys_;
@@ -144,7 +153,8 @@ RecordRows RecordRows::fork(TraceFile& chunk) const {
 }
 
 bool RecordRows::admits(const RecordRows& later) const {
-  return later.times_.unit() == times_.unit();
+  // Null keys are numbered through the file.
+  return later.times_.unit() == times_.unit() && later.null_keys_ == 0;
 }
 
 void RecordRows::join(const RecordRows& later) {
@@ -173,6 +183,8 @@ void RecordRows::finish() {
                   ? "lines skipped as bad requests, or without an address"
                   : "lines skipped because they have no target",
               keyless_);
+  file_.tally("records with a null key, each given a key such as (null 7) so that they are spread",
+              null_keys_);
   file_.tally("rows counted under the empty key", empty_keys_);
   file_.tally("rows without a size, counted as 0 bytes", missing_sizes_);
   file_.tally(recorded.times ? "rows without a time that can be read, given that of the row before"

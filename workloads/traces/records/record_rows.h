@@ -40,6 +40,8 @@ struct RecordShape {
   std::int64_t time_unit = 0;
   /// A count stands for requests that came close together, so the rows have an order.
   bool counts_are_runs = false;
+  /// A record without a key is Kafka's, which its producer sent to any partition.
+  bool has_null_keys = false;
 };
 
 /// Whether `text` is how a log or a table says that it has no size.
@@ -69,6 +71,7 @@ class RecordRows {
   friend class BlockRows;
 
   std::string_view http_key(const Record& record, std::string_view& method);
+  std::string_view next_null_key();
   std::uint64_t written_number(std::string_view text, std::string_view role) const;
   std::uint64_t written_size(std::string_view text);
   [[gnu::always_inline]] std::int64_t read_time(std::string_view text) {
@@ -87,12 +90,14 @@ class RecordRows {
   TimeReader times_;
   std::string target_;
   std::string with_query_;
+  std::string null_key_;
   std::int64_t first_time_ = kNoTime;
   std::int64_t latest_time_ = kNoTime;
   std::uint64_t read_times_ = 0;
   std::uint64_t unread_times_ = 0;
   std::uint64_t steps_back_ = 0;
   std::uint64_t keyless_ = 0;
+  std::uint64_t null_keys_ = 0;
   std::uint64_t empty_keys_ = 0;
   std::uint64_t missing_sizes_ = 0;
 };
