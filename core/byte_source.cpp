@@ -49,7 +49,9 @@ FileSource::~FileSource() { close(descriptor_); }
 
 std::size_t FileSource::read(std::span<char> out) {
   while (true) {
-    const ssize_t size = ::read(descriptor_, out.data(), out.size());
+    const ssize_t size =
+        size_ > 0 ? pread(descriptor_, out.data(), out.size(), static_cast<off_t>(offset_))
+                  : ::read(descriptor_, out.data(), out.size());
     offset_ += std::max<ssize_t>(size, 0);
     if (size >= 0) return size;
     if (errno != EINTR) fail_to("read");
@@ -58,7 +60,6 @@ std::size_t FileSource::read(std::span<char> out) {
 
 std::optional<FilePlace> FileSource::pass_over(std::size_t bytes) {
   if (size_ == 0 || offset_ + bytes > size_) return std::nullopt;
-  if (lseek(descriptor_, static_cast<off_t>(bytes), SEEK_CUR) < 0) fail_to("read");
   return FilePlace{descriptor_, std::exchange(offset_, offset_ + bytes)};
 }
 

@@ -67,7 +67,8 @@ class TextSource final : public ByteSource {
   std::string_view rest_;
 };
 
-/// Reads a file, or standard input for `-`.
+/// Reads a file, or standard input for `-`. A regular file is read by position, so that it can be
+/// read again even as standard input.
 class FileSource final : public ByteSource {
  public:
   explicit FileSource(const std::string& path);

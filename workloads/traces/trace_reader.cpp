@@ -77,7 +77,7 @@ class TraceReader {
     for (const TraceInput& input : inputs) {
       parts_.push_back({input_name(input.path), HeldRows(spool_)});
       all_bytes_ += static_cast<double>(input.size);
-      pipes_ += input.size == 0 || input.path == "-";
+      pipes_ += input.size == 0;
     }
   }
 

@@ -3,7 +3,9 @@
 #include <skewbench/workloads/replay.h>
 #include <skewbench/workloads/traces/counting/key_shares.h>
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <fstream>
@@ -331,6 +333,23 @@ TEST_CASE("a pipe that delivers in pieces reads as a file does", "[trace][proper
     for (std::size_t at = 0; at < log.size(); at += 7) pipe << log.substr(at, 7) << std::flush;
   });
   CHECK(ordered_keys(folder.path("pipe")) == ordered_keys(folder.write("file", log)));
+}
+
+TEST_CASE("a file on standard input can be counted again, from where it stood", "[trace]") {
+  WrittenTrace written;
+  for (int i = 0; i < 60'000; ++i) written.add(std::to_string(i));
+  const TempFolder folder;
+  const int own_input = dup(STDIN_FILENO);
+  const int file = open(folder.write("t", "title\n" + written.text).c_str(), O_RDONLY);
+  REQUIRE(lseek(dup2(file, STDIN_FILENO), 6, SEEK_SET) == 6);
+  const auto trace = open_files({"-"}, "lines");
+  for (int scan = 0; scan < 2; ++scan) {
+    const ReadTrace read = scan_trace(*trace, {.memory = kTraceMegabyte});
+    CHECK(read.totals.key_sample < 1);
+    CHECK((read.requests == written.counts));
+  }
+  dup2(own_input, STDIN_FILENO);
+  for (const int descriptor : {own_input, file}) close(descriptor);
 }
 
 TEST_CASE("files are checked before any is read", "[trace]") {
