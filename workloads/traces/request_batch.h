@@ -113,7 +113,6 @@ struct alignas(64) RequestBatch {
   std::vector<std::string_view> keys;
   KeyShares shares;  ///< Set by deal().
   bool is_dealt = false;
-  unsigned filled_by = 0;  ///< The worker in whose cache its memory may still be.
   std::vector<std::uint64_t> requests;
   std::vector<std::uint64_t> bytes;
   std::vector<std::uint64_t> sizes;

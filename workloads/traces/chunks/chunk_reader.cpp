@@ -5,8 +5,8 @@
 namespace skewbench {
 namespace {
 
-/// Chunks are smaller only for short lines in little memory.
-constexpr std::size_t kLeastSharedChunkBytes = std::size_t{6} << 10;
+/// Chunks are smaller only in little memory.
+constexpr std::size_t kLeastSharedChunkBytes = std::size_t{16} << 10;
 
 }  // namespace
 

@@ -14,6 +14,18 @@ constexpr std::size_t kRowsDealtAtOnce = 128;
 
 using ShareEnds = std::array<HashedKey*, kMostKeyTables>;
 
+[[gnu::noinline, gnu::flatten]] void store_long_keys(std::span<const std::string_view> keys,
+                                                     KeyWords* words) {
+  // Listed first, since a branch on the length is often mispredicted.
+  std::array<std::uint8_t, kRowsDealtAtOnce> rows;
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    rows[count] = i;
+    count += keys[i].size() > sizeof(KeyWords);
+  }
+  for (const std::size_t i : std::span(rows).first(count)) store_table_words(keys[i], words[i]);
+}
+
 /// Each step is a loop of its own, so that the hashing can be vector code. Returns whether the rows
 /// are usual.
 template <bool kHasAmounts>
@@ -21,13 +33,14 @@ bool deal_rows(const RequestBatch& batch, std::size_t first, std::size_t tables,
   const std::size_t count = std::min(kRowsDealtAtOnce, batch.size - first);
   const std::string_view* const keys = batch.keys.data() + first;
   alignas(64) std::array<KeyWords, kRowsDealtAtOnce> words;
-  bool are_short = true;
+  std::size_t longest = 0;
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < count; ++i) {
-    if (keys[i].size() > sizeof(KeyWords)) [[unlikely]]
-      are_short = false;
-    store_table_words(keys[i], words[i]);
+    longest = std::max(longest, keys[i].size());
+    store_key_words({keys[i].data(), std::min(keys[i].size(), sizeof(KeyWords))}, words[i]);
   }
+  const bool are_short = longest <= sizeof(KeyWords);
+  if (!are_short) store_long_keys({keys, count}, words.data());
 
   alignas(64) std::array<RowBits, kRowsDealtAtOnce> bits;
   std::uint64_t sizes_and_one = 0;
@@ -60,10 +73,6 @@ bool deal_rows(const RequestBatch& batch, std::size_t first, std::size_t tables,
 }
 
 }  // namespace
-
-[[gnu::noinline, gnu::flatten]] std::uint64_t long_key_hash(std::string_view key) {
-  return XXH3_64bits(key.data(), key.size());
-}
 
 void KeyShares::deal(const RequestBatch& batch, std::size_t tables) {
   if (stride_ < batch.most_rows) {

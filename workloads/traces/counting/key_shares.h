@@ -16,15 +16,13 @@ inline constexpr std::size_t kMostKeyTables = 8;
 
 struct RequestBatch;
 
-std::uint64_t long_key_hash(std::string_view key);
-
 /// What stands for a key on its way to a table: a short key itself, or a longer one's address and
 /// hash.
 inline void store_table_words(std::string_view key, KeyWords& words) {
-  if (key.size() <= sizeof words) [[likely]] {
+  if (key.size() <= sizeof words) {
     store_key_words(key, words);
   } else {
-    words = {std::bit_cast<std::uint64_t>(key.data()), long_key_hash(key)};
+    words = {std::bit_cast<std::uint64_t>(key.data()), XXH3_64bits(key.data(), key.size())};
   }
 }
 
