@@ -49,7 +49,7 @@ class Decompressor : public ByteSource {
     while (true) {
       const bool at_end = input_.unread().empty() && !input_.refill();
       if (at_end && between_streams_) return 0;
-      const Step step = decode(input_.unread(), out);
+      const Decoding step = decode(input_.unread(), out);
       input_.consume(step.consumed);
       between_streams_ = step.stream_ended;
       if (step.produced > 0) return step.produced;
@@ -60,14 +60,14 @@ class Decompressor : public ByteSource {
   }
 
  protected:
-  struct Step {
+  struct Decoding {
     std::size_t consumed;
     std::size_t produced;
     bool stream_ended;
   };
 
   /// `in` is empty only at the end of the input.
-  virtual Step decode(std::string_view in, std::span<char> out) = 0;
+  virtual Decoding decode(std::string_view in, std::span<char> out) = 0;
 
   [[noreturn]] static void fail(std::string_view reason) {
     throw InputError("compressed data is corrupt ({}); copy the file again", reason);
@@ -91,7 +91,7 @@ class GzipDecompressor final : public Decompressor {
     in_header_ = true;
   }
 
-  Step decode(std::string_view in, std::span<char> out) override {
+  Decoding decode(std::string_view in, std::span<char> out) override {
     // Tapes and block devices pad with zeros. Data after them would mean that a part was wiped.
     if (between_streams() && (padded_ || in.front() == '\0')) {
       padded_ = true;
@@ -130,7 +130,7 @@ class ZstdDecompressor final : public Decompressor {
   ~ZstdDecompressor() override { ZSTD_freeDCtx(context_); }
 
  private:
-  Step decode(std::string_view in, std::span<char> out) override {
+  Decoding decode(std::string_view in, std::span<char> out) override {
     ZSTD_inBuffer from{in.data(), in.size(), 0};
     ZSTD_outBuffer to{out.data(), out.size(), 0};
     const std::size_t status = ZSTD_decompressStream(context_, &to, &from);
@@ -154,7 +154,7 @@ class XzDecompressor final : public Decompressor {
   ~XzDecompressor() override { lzma_end(&stream_); }
 
  private:
-  Step decode(std::string_view in, std::span<char> out) override {
+  Decoding decode(std::string_view in, std::span<char> out) override {
     stream_.next_in = reinterpret_cast<const std::uint8_t*>(in.data());
     stream_.avail_in = in.size();
     stream_.next_out = reinterpret_cast<std::uint8_t*>(out.data());
@@ -181,7 +181,7 @@ class Bzip2Decompressor final : public Decompressor {
       throw std::bad_alloc();
   }
 
-  Step decode(std::string_view in, std::span<char> out) override {
+  Decoding decode(std::string_view in, std::span<char> out) override {
     if (between_streams()) {
       BZ2_bzDecompressEnd(&stream_);
       start_stream();

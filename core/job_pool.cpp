@@ -59,7 +59,7 @@ void JobPool::run_next(unsigned worker, Lock& lock) {
   ++ended_jobs_;
 }
 
-Job::Job(JobPool& pool, Work work, std::optional<unsigned> home)
+Job::Job(JobPool& pool, JobTask work, std::optional<unsigned> home)
     : pool_(pool), work_(std::move(work)), home_(home) {
   const auto worker = static_cast<unsigned>(pool.others_.size() + 1);
   if (pool.queued_jobs_ >= kJobsWithoutThreads && !pool.jobs_are_tiny_ && worker < pool.threads_)

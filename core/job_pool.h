@@ -50,11 +50,11 @@ class JobPool {
 /// Work that is queued when it is made. Jobs with the same `worker` never overlap.
 class Job {
  public:
-  using Work = std::function<void(unsigned worker)>;
+  using JobTask = std::function<void(unsigned worker)>;
 
   /// `home` is the worker whose cache holds the job's memory: the job is its first choice, and the
   /// others' last. Of jobs that a worker likes equally, it takes the oldest.
-  Job(JobPool& pool, Work work, std::optional<unsigned> home = std::nullopt);
+  Job(JobPool& pool, JobTask work, std::optional<unsigned> home = std::nullopt);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
   /// Withdraws the work, or waits for it if it has begun.
@@ -68,7 +68,7 @@ class Job {
   enum class State : std::uint8_t { kQueued, kRunning, kEnded };
 
   JobPool& pool_;
-  Work work_;
+  JobTask work_;
   std::optional<unsigned> home_;
   State state_ = State::kQueued;
   std::exception_ptr failure_;

@@ -18,7 +18,7 @@ class KeptOrder {
     while (!items.empty() && position < size_) {
       const std::uint64_t start = position / kPiece * kPiece;
       const std::size_t length = std::min(kPiece, size_ - start);
-      Piece& piece = pieces_[position / kPiece];
+      KeptPiece& piece = pieces_[position / kPiece];
       std::call_once(piece.once, [&] {
         piece.items = std::make_unique_for_overwrite<Item[]>(length);
         produce(start, {piece.items.get(), length});
@@ -34,13 +34,13 @@ class KeptOrder {
  private:
   static constexpr std::uint64_t kPiece = 8192;
 
-  struct Piece {
+  struct KeptPiece {
     std::once_flag once;
     std::unique_ptr<Item[]> items;
   };
 
   std::uint64_t size_;
-  mutable std::vector<Piece> pieces_;
+  mutable std::vector<KeptPiece> pieces_;
 };
 
 class SharedReplay final : public ReplayView {

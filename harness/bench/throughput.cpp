@@ -58,8 +58,8 @@ void TimingKeys::offer(std::span<const std::string_view> keys) {
   const std::scoped_lock lock(mutex_);
   for (const std::string_view key : keys) {
     if (full_) return;
-    ends_.push_back(text_.append(key).size());
-    if (ends_.size() == kTimingKeyCount || text_.size() >= kMostTimingText) full_ = true;
+    keys_.push_back(text_.keep(key));
+    if (keys_.size() == kTimingKeyCount || text_.bytes() >= kMostTimingText) full_ = true;
   }
 }
 
@@ -67,13 +67,9 @@ std::vector<std::string_view> TimingKeys::views() const {
   std::vector<std::string_view> keys;
   keys.reserve(kTimingKeyCount);
   std::size_t bytes = 0;
-  while (keys.size() + ends_.size() <= kTimingKeyCount && bytes < kMostTimingText) {
-    std::size_t start = 0;
-    for (const std::size_t end : ends_) {
-      keys.push_back(std::string_view(text_).substr(start, end - start));
-      start = end;
-    }
-    bytes += text_.size();
+  while (keys.size() + keys_.size() <= kTimingKeyCount && bytes < kMostTimingText) {
+    keys.insert(keys.end(), keys_.begin(), keys_.end());
+    bytes += text_.bytes();
   }
   return keys;
 }

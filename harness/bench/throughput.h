@@ -1,5 +1,6 @@
 #pragma once
 
+#include <skewbench/core/key_arena.h>
 #include <skewbench/harness/engine/result.h>
 #include <skewbench/strategies/layout.h>
 
@@ -26,8 +27,8 @@ class TimingKeys {
  private:
   std::mutex mutex_;
   std::atomic<bool> full_ = false;
-  std::string text_;
-  std::vector<std::size_t> ends_;
+  KeyArena text_;
+  std::vector<std::string_view> keys_;
 };
 
 /// Times a layout with Google Benchmark. `each_part` adds lookup_ns and hash_ns. The more `layouts`

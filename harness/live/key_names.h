@@ -1,5 +1,6 @@
 #pragma once
 
+#include <skewbench/core/key_arena.h>
 #include <skewbench/harness/live/fleet.h>
 
 #include <cstdint>
@@ -38,27 +39,24 @@ using KeyRef = std::uint32_t;
 class StoredKeys {
  public:
   KeyRef add(std::string_view name, SiteId site) {
-    names_.push_back({text_.size(), static_cast<std::uint32_t>(name.size()), site});
-    text_ += name;
+    names_.push_back({text_.keep(name).data(), static_cast<std::uint32_t>(name.size()), site});
     return size() - 1;
   }
 
   KeyRef size() const { return static_cast<KeyRef>(names_.size()); }
-  std::string_view name(KeyRef key) const {
-    return {text_.data() + names_[key].start, names_[key].size};
-  }
+  std::string_view name(KeyRef key) const { return {names_[key].start, names_[key].size}; }
   SiteId site(KeyRef key) const { return names_[key].site; }
   void set_site(KeyRef key, SiteId site) { names_[key].site = site; }
 
  private:
   struct Name {
-    std::size_t start = 0;
+    const char* start = nullptr;
     std::uint32_t size = 0;
     SiteId site = 0;
   };
 
   std::vector<Name> names_;
-  std::string text_;
+  KeyArena text_;
 };
 
 }  // namespace skewbench::live

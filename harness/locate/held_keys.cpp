@@ -44,24 +44,18 @@ bool HeldKeys::add_at_once(const KeyBlock& block) {
 
 void HeldKeys::add(const KeyBlock& block) {
   if (add_at_once(block)) return;
-  // Keys that are neighbours in memory, as a trace's are, are copied together.
-  std::string_view run;
   for (std::size_t i = 0; i < block.keys.size(); ++i) {
     const std::string_view key = block.keys[i];
     if (block.requests[i] > 1) check_replay_length(block.requests[i]);
     for (std::uint64_t request = 0; request < block.requests[i]; ++request) {
-      if (key.data() != run.data() + run.size()) text_ += std::exchange(run, key.substr(0, 0));
-      run = {run.data(), run.size() + key.size()};
+      text_ += key;
       if (key.empty()) ++empty_keys_;
       std::size_t length = key.size();
       for (; length >= kLengthGoesOn; length -= kLengthGoesOn) lengths_.push_back(kLengthGoesOn);
       lengths_.push_back(static_cast<std::uint8_t>(length));
-      if (lengths_.size() < kBlockKeys && text_.size() + run.size() < kHeldBlockBytes) continue;
-      text_ += std::exchange(run, {});
-      end_block();
+      if (lengths_.size() >= kBlockKeys || text_.size() >= kHeldBlockBytes) end_block();
     }
   }
-  text_ += run;
 }
 
 void HeldKeys::end_block() {
@@ -78,7 +72,7 @@ void HeldKeys::store(std::string_view text) {
 }
 
 void HeldKeys::read(std::size_t block, HeldBlock& into) const {
-  const Place place = places_[block];
+  const BlockPlace place = places_[block];
   const std::size_t size = place.length_bytes + place.text_bytes;
   into.bytes.resize(std::max(into.bytes.size(), size + HeldBlock::kPadding));
   spool_.read<char>(place.offset, std::span(into.bytes).first(size));

@@ -37,7 +37,7 @@ class HeldKeys {
 
  private:
   /// A block is its keys' lengths and then their text.
-  struct Place {
+  struct BlockPlace {
     std::uint64_t offset;
     std::uint32_t length_bytes;
     std::uint32_t text_bytes;
@@ -50,7 +50,7 @@ class HeldKeys {
   void store(std::string_view text);
 
   SpoolFile spool_;
-  std::vector<Place> places_;
+  std::vector<BlockPlace> places_;
   std::uint64_t empty_keys_ = 0;
   std::vector<std::uint8_t> lengths_;  // Of the open block.
   std::string text_;

@@ -94,12 +94,12 @@ class KeyRows {
       if (requests == 0) continue;
       const std::uint64_t size = has_sizes_ ? block.bytes[i] / requests : 0;
       const std::uint64_t writes = has_writes_ ? block.writes[i] : 0;
-      if (writes < requests) take(SortedCounts::Row{block.keys[i], requests - writes, size, false});
-      if (writes > 0) take(SortedCounts::Row{block.keys[i], writes, size, true});
+      if (writes < requests) take(CountedKey{block.keys[i], requests - writes, size, false});
+      if (writes > 0) take(CountedKey{block.keys[i], writes, size, true});
     }
   }
 
-  void write(const SortedCounts::Row& row, TableWriter& writer) const {
+  void write(const CountedKey& row, TableWriter& writer) const {
     std::array<Cell, 4> cells{row.key};
     std::size_t used = 1;
     if (has_counts_) cells[used++] = row.requests;

@@ -16,7 +16,7 @@ SpoolFile::~SpoolFile() {
 }
 
 void SpoolFile::fail() const {
-  throw RunError("cannot keep the order of the trace in {}: {}; set TMPDIR to another folder",
+  throw RunError("cannot keep a part of the trace in {}: {}; set TMPDIR to another folder",
                  temporary_folder(), std::generic_category().message(errno));
 }
 

@@ -71,7 +71,7 @@ class Trace final : public Workload {
     counters_.emplace(scan_, budget.keys, options_.keep_order ? 1 : kMostKeyTables);
     WarmupCounts& warmup = warmup_ = WarmupCounts(options_.warmup);
     TraceClock clock(options_.warmup);
-    std::vector<BatchPipe::Lane> lanes{[&](const RequestBatch& batch, unsigned /*worker*/) {
+    std::vector<BatchPipe::BatchLane> lanes{[&](const RequestBatch& batch, unsigned /*worker*/) {
       clock.add(batch);
       if (scan.ordered) scan.ordered(batch.block());
     }};

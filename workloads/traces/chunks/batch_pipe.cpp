@@ -5,12 +5,13 @@
 
 namespace skewbench {
 
-BatchPipe::BatchPipe(JobPool& pool, std::size_t batch_rows, BatchUse use, std::vector<Lane> lanes)
+BatchPipe::BatchPipe(JobPool& pool, std::size_t batch_rows, BatchUse use,
+                     std::vector<BatchLane> lanes)
     : pool_(pool),
       batch_rows_(batch_rows),
       use_(use),
       open_(std::make_unique<RequestBatch>(batch_rows)) {
-  for (Lane& lane : lanes) lanes_.push_back({std::move(lane)});
+  for (BatchLane& lane : lanes) lanes_.push_back({std::move(lane)});
 }
 
 void BatchPipe::send() {

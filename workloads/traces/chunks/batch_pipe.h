@@ -19,9 +19,9 @@ namespace skewbench {
 class BatchPipe {
  public:
   static constexpr std::size_t kBatchesPerThread = 4;
-  using Lane = std::function<void(const RequestBatch& batch, unsigned worker)>;
+  using BatchLane = std::function<void(const RequestBatch& batch, unsigned worker)>;
 
-  BatchPipe(JobPool& pool, std::size_t batch_rows, BatchUse use, std::vector<Lane> lanes);
+  BatchPipe(JobPool& pool, std::size_t batch_rows, BatchUse use, std::vector<BatchLane> lanes);
 
   JobPool& pool() const { return pool_; }
   BatchUse use() const { return use_; }
@@ -39,7 +39,7 @@ class BatchPipe {
  private:
   using Batches = std::vector<std::unique_ptr<RequestBatch>>;
   struct alignas(64) LaneRun {
-    Lane take;
+    BatchLane take;
     std::size_t taken = 0;  // Of the running round.
     std::exception_ptr failure;
   };

@@ -25,7 +25,7 @@ bool FilesAhead::read_next(const Take& take) {
         static_cast<double>(batch_rows_);
     take(batch);
   };
-  File& file = files_[turn_ % files_.size()];
+  FileAhead& file = files_[turn_ % files_.size()];
   bool was_ahead = file.job.has_value();
   try {
     if (file.job) file.job->wait();
@@ -47,7 +47,7 @@ bool FilesAhead::read_next(const Take& take) {
 }
 
 void FilesAhead::start(std::size_t turn) {
-  File& file = files_[turn % files_.size()];
+  FileAhead& file = files_[turn % files_.size()];
   file.batches.clear();
   file.job.emplace(pool_, [this, turn, &file](unsigned worker) {
     read_ahead_(turn, workers_.of(worker, batch_rows_), [&](RequestBatch& batch) {

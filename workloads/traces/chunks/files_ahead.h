@@ -29,7 +29,7 @@ class FilesAhead {
   bool read_next(const Take& take);
 
  private:
-  struct File {
+  struct FileAhead {
     BatchesAhead batches;
     std::optional<Job> job;
   };
@@ -46,7 +46,7 @@ class FilesAhead {
   double batches_per_byte_ = 0;  // In the latest file.
   RequestBatch in_turn_;
   WorkerBatches workers_;
-  std::vector<File> files_;  // A ring.
+  std::vector<FileAhead> files_;  // A ring.
 };
 
 }  // namespace skewbench

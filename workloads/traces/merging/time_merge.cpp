@@ -27,7 +27,7 @@ TimeMerge::TimeMerge(BatchPipe& pipe, std::size_t parts)
       cursor_bits_(static_cast<int>(std::bit_width(parts - 1))),
       ranks_(std::size_t{2} << cursor_bits_, kNoRank) {}
 
-bool TimeMerge::Cursor::leaves_out_row() const {
+bool TimeMerge::PartCursor::leaves_out_row() const {
   const TraceRow row = reader->row();
   const auto holds_it = [&](const TimeSpan& span) { return span.holds(row.time); };
   if (!holds_it(part->counted)) {
@@ -40,7 +40,7 @@ bool TimeMerge::Cursor::leaves_out_row() const {
   return true;
 }
 
-inline bool TimeMerge::Cursor::advance() {
+inline bool TimeMerge::PartCursor::advance() {
   while (reader->next()) {
     if (whole.holds(reader->time()) || !leaves_out_row()) return true;
   }
@@ -70,11 +70,11 @@ inline std::uint64_t TimeMerge::enter(std::size_t cursor, std::uint64_t rank) {
 
 void TimeMerge::rebase() {
   base_ = kEndOfTime;
-  for (const Cursor& cursor : std::span(cursors_).first(cursors_used_)) {
+  for (const PartCursor& cursor : std::span(cursors_).first(cursors_used_)) {
     if (cursor.reader) base_ = std::min(base_, cursor.reader->time());
   }
   for (std::size_t number = 0; number < cursors_used_; ++number) {
-    const Cursor& cursor = cursors_[number];
+    const PartCursor& cursor = cursors_[number];
     if (cursor.reader) enter(number, rank_of(number, cursor.reader->time()));
   }
 }
@@ -83,7 +83,7 @@ void TimeMerge::add(TracePart& part) {
   if (part.held.empty()) return;
   keep_common_columns(columns_, part.found.recorded);
   const std::size_t number = cursors_used_++;
-  Cursor& cursor = cursors_[number];
+  PartCursor& cursor = cursors_[number];
   cursor.part = &part;
   if (part.repeated.empty()) cursor.whole = part.counted;
   cursor.reader.emplace(part.held, window_);
@@ -113,7 +113,7 @@ void TimeMerge::play_held(std::int64_t until) {
       rank = ranks_[1];
     }
     const std::size_t number = rank & cursor_mask;
-    Cursor& cursor = cursors_[number];
+    PartCursor& cursor = cursors_[number];
     if (cursor.reader->time() > until) return;
     play_row(cursor.reader->row());
     if (cursor.advance()) {

@@ -28,7 +28,7 @@ class TimeMerge {
   void drain();
 
  private:
-  struct Cursor {
+  struct PartCursor {
     std::optional<HeldRows::Reader> reader;  // While it has a row.
     TimeSpan whole;                          // No row in this span is left out.
     TracePart* part = nullptr;
@@ -47,7 +47,7 @@ class TimeMerge {
   BatchPipe& pipe_;
   std::size_t window_;
   Recorded columns_{.sizes = true, .operations = true, .times = true};
-  std::vector<Cursor> cursors_;
+  std::vector<PartCursor> cursors_;
   std::size_t cursors_used_ = 0;
   std::size_t cursors_with_rows_ = 0;
   /// A rank is one word: a row's time since `base_`, and in its low bits the cursor.

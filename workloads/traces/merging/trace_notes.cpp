@@ -6,7 +6,7 @@
 namespace skewbench {
 
 void TraceNotes::add(const std::string& file, const std::string& text, std::uint64_t count) {
-  Note& note = notes_.try_emplace(text, Note{notes_.size(), file}).first->second;
+  SharedNote& note = notes_.try_emplace(text, SharedNote{notes_.size(), file}).first->second;
   ++note.files;
   note.count += count;
 }

@@ -18,14 +18,14 @@ class TraceNotes {
   std::vector<std::string> sentences() const;
 
  private:
-  struct Note {
+  struct SharedNote {
     std::size_t position = 0;
     std::string first_file;
     std::uint64_t files = 0;
     std::uint64_t count = 0;
   };
 
-  std::map<std::string, Note> notes_;
+  std::map<std::string, SharedNote> notes_;
 };
 
 }  // namespace skewbench

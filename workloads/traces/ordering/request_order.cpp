@@ -7,7 +7,7 @@
 namespace skewbench {
 
 void RequestOrder::append(const RequestBatch& batch, std::span<const KeyIndex> indexes) {
-  std::array<Access, kBlockKeys> accesses;
+  std::array<KeyAccess, kBlockKeys> accesses;
   std::array<std::uint64_t, kBlockKeys> ends;
   origins.append(batch);
   std::size_t rows = 0;
@@ -17,7 +17,7 @@ void RequestOrder::append(const RequestBatch& batch, std::span<const KeyIndex> i
     rows += batch.requests[row] > 0;
   }
   rows_ += rows;
-  accesses_.append<Access>({accesses.data(), rows});
+  accesses_.append<KeyAccess>({accesses.data(), rows});
   if (requests_ == rows_) {
     single_rows_ = rows_;
     return;
@@ -48,14 +48,14 @@ std::uint64_t RequestOrder::row_at(std::uint64_t position) const {
   return low;
 }
 
-void RequestOrder::read(std::uint64_t position, std::span<Access> accesses) const {
+void RequestOrder::read(std::uint64_t position, std::span<KeyAccess> accesses) const {
   if (position + accesses.size() <= single_rows_) return accesses_.read(position, accesses);
 
-  std::array<Access, kBlockKeys> row_accesses;
+  std::array<KeyAccess, kBlockKeys> row_accesses;
   std::array<std::uint64_t, kBlockKeys> ends;
   for (std::uint64_t first = row_at(position); !accesses.empty(); first += kBlockKeys) {
     const auto rows = std::min<std::uint64_t>({kBlockKeys, accesses.size(), rows_ - first});
-    accesses_.read<Access>(first, {row_accesses.data(), rows});
+    accesses_.read<KeyAccess>(first, {row_accesses.data(), rows});
     read_ends(first, {ends.data(), rows});
     for (std::size_t row = 0; row < rows && !accesses.empty(); ++row) {
       const auto repeats = std::min<std::uint64_t>(ends[row] - position, accesses.size());
@@ -68,12 +68,12 @@ void RequestOrder::read(std::uint64_t position, std::span<Access> accesses) cons
 
 std::vector<std::uint64_t> RequestOrder::count_accesses(KeyIndex keys) const {
   std::vector<std::uint64_t> counts(2 * std::size_t{keys});
-  std::array<Access, kBlockKeys> accesses;
+  std::array<KeyAccess, kBlockKeys> accesses;
   std::array<std::uint64_t, kBlockKeys> ends;
   std::uint64_t position = 0;
   for (std::uint64_t first = 0; first < rows_; first += kBlockKeys) {
     const auto rows = std::min<std::uint64_t>(kBlockKeys, rows_ - first);
-    accesses_.read<Access>(first, {accesses.data(), rows});
+    accesses_.read<KeyAccess>(first, {accesses.data(), rows});
     read_ends(first, {ends.data(), rows});
     for (std::size_t row = 0; row < rows; ++row) {
       counts[accesses[row]] += ends[row] - position;

@@ -13,7 +13,7 @@
 namespace skewbench {
 
 /// A key's index times two, plus one for a write. A key table holds fewer than 2^31 keys.
-using Access = std::uint32_t;
+using KeyAccess = std::uint32_t;
 
 /// The order of a trace's requests, on disk and readable from any position. A row takes 4 bytes,
 /// and 8 more once some row has stood for several requests.
@@ -22,9 +22,9 @@ class RequestOrder {
   void append(const RequestBatch& batch, std::span<const KeyIndex> indexes);
 
   /// Reads the requests from `position` on.
-  void read(std::uint64_t position, std::span<Access> accesses) const;
+  void read(std::uint64_t position, std::span<KeyAccess> accesses) const;
 
-  /// The number of requests for each Access to the first `keys` keys.
+  /// The number of requests for each KeyAccess to the first `keys` keys.
   std::vector<std::uint64_t> count_accesses(KeyIndex keys) const;
 
   RequestOrigins origins;

@@ -17,7 +17,11 @@ void RequestOrigins::append(const RequestBatch& batch) {
   const auto clients = std::span(batch.clients).first(std::min(batch.size, batch.clients.size()));
   has_clients_ = has_clients_ && clients.size() == batch.size &&
                  std::ranges::find(clients, kNoClient) == clients.end();
-  has_clients_ ? append_clients(batch) : client_numbers_.clear();
+  if (has_clients_) {
+    append_clients(batch);
+  } else {
+    client_numbers_.clear();
+  }
 }
 
 void RequestOrigins::append_times(const RequestBatch& batch) {
@@ -50,7 +54,7 @@ void RequestOrigins::append_clients(const RequestBatch& batch) {
 bool RequestOrigins::read_times(std::uint64_t position, std::span<double> seconds) const {
   if (!has_times_ || tick_ == 0) return false;
   const std::uint64_t end = position + seconds.size();
-  times_.visit(position, end, [&](const RunColumn::Run& run) {
+  times_.visit(position, end, [&](const RunColumn::ValueRun& run) {
     // Counted in ticks, no rounding can take a request past the start of the next.
     const std::uint64_t ticks = run.value / tick_;
     for (std::uint64_t at = std::max(position, run.start); at < std::min(end, run.end); ++at) {
@@ -65,7 +69,7 @@ bool RequestOrigins::read_times(std::uint64_t position, std::span<double> second
 
 void RequestOrigins::read_clients(std::uint64_t position, std::span<std::uint32_t> clients) const {
   const std::uint64_t end = position + clients.size();
-  clients_.visit(position, end, [&](const RunColumn::Run& run) {
+  clients_.visit(position, end, [&](const RunColumn::ValueRun& run) {
     for (std::uint64_t at = std::max(position, run.start); at < std::min(end, run.end); ++at) {
       clients[at - position] = run.value;
     }

@@ -13,7 +13,7 @@ namespace skewbench {
 class RunColumn {
  public:
   /// The positions from `start` up to `end` have `value`, and those on either side another.
-  struct Run {
+  struct ValueRun {
     std::uint64_t start = 0;
     std::uint64_t end = 0;
     std::uint64_t value = 0;
@@ -26,11 +26,11 @@ class RunColumn {
 
   /// Visits, whole and in order, the runs that have a position from `start` up to `end`.
   void visit(std::uint64_t start, std::uint64_t end,
-             const std::function<void(const Run&)>& visitor) const;
+             const std::function<void(const ValueRun&)>& visitor) const;
 
  private:
   /// Each run is written as its length and the step to the next one's value.
-  struct Block {
+  struct RunBlock {
     std::uint64_t start = 0;
     std::uint64_t value = 0;
     std::uint64_t offset = 0;
@@ -39,9 +39,9 @@ class RunColumn {
   void start_run(std::uint64_t value);
 
   SpoolFile spool_;
-  std::vector<Block> blocks_{1};
-  std::vector<std::uint8_t> last_block_;  // The others are in `spool_`.
-  Run last_;                              // In no block, as it may grow.
+  std::vector<RunBlock> blocks_{1};
+  std::vector<char> last_block_;  // The others are in `spool_`.
+  ValueRun last_;                 // In no block, as it may grow.
 };
 
 }  // namespace skewbench

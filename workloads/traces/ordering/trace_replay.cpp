@@ -39,9 +39,9 @@ class TraceReplay final : public Replay {
 
   bool read_writes(std::uint64_t position, std::span<std::uint8_t> writes) const override {
     if (!has_operations_) return false;
-    std::vector<Access> accesses(writes.size());
+    std::vector<KeyAccess> accesses(writes.size());
     read_accesses(position, accesses);
-    std::ranges::transform(accesses, writes.begin(), [](Access access) { return access % 2; });
+    std::ranges::transform(accesses, writes.begin(), [](KeyAccess access) { return access % 2; });
     return true;
   }
 
@@ -84,7 +84,7 @@ class TraceReplay final : public Replay {
   }
 
  private:
-  void read_accesses(std::uint64_t position, std::span<Access> accesses) const {
+  void read_accesses(std::uint64_t position, std::span<KeyAccess> accesses) const {
     if (shuffled_) {
       shuffled_->read(position, accesses);
     } else {
