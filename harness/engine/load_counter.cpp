@@ -1,10 +1,25 @@
 #include <skewbench/harness/engine/key_load.h>
 #include <skewbench/harness/engine/load_counter.h>
 #include <skewbench/harness/engine/migration_counter.h>
+#include <skewbench/strategies/logs.h>
 
 #include <algorithm>
 
 namespace skewbench {
+namespace {
+
+/// The records of a log move only with their whole partition, wherever their keys go from now on.
+void move_logs(const Layout& from, const Layout& to, std::span<const Load> partitions,
+               MigrationCounter& migration) {
+  migration.forget_stored();
+  const PartitionId kept = std::min(from.stage().dealt_partitions(), to.stage().dealt_partitions());
+  for (PartitionId i = 0; i < kept; ++i) {
+    migration.add(from.live_assignment()[i], to.live_assignment()[i],
+                  {.stored_bytes = partitions[i].stored_bytes});
+  }
+}
+
+}  // namespace
 
 /// One worker's sums for one step.
 struct alignas(64) LoadCounter::Sums {
@@ -157,6 +172,8 @@ LoadCounter::Outcome LoadCounter::finish(std::optional<double> write_share) {
     const Layout& layout = layouts_[step];
     const Assignment& live = layout.live_assignment();
     Sums now = std::move(sums[step]);
+    if (step > 0 && places_keys_[step] && is_log(layout.stage().strategy->system))
+      move_logs(layouts_[step - 1], layout, partitions, *now.migration);
     if (places_keys_[step]) partitions = std::move(now.partitions);
     for (PartitionId i = 0; i < partitions.size() && layout.has_assignment(); ++i) {
       now.holdings.add(live[i], partitions[i]);

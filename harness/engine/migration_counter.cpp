@@ -32,6 +32,11 @@ MigrationCounter::MigrationCounter(const Succession& nodes, bool with_flows)
       sums_{.keys_in = std::vector<std::uint64_t>(nodes.after_.size() - 1),
             .keys_out = std::vector<std::uint64_t>(nodes.before_.size() - 1)} {}
 
+void MigrationCounter::forget_stored() {
+  sums_.moved.stored_bytes = 0;
+  for (auto& [pair, moved] : flows_) moved.stored_bytes = 0;
+}
+
 void MigrationCounter::take_in(MigrationCounter other) {
   std::ranges::transform(sums_.keys_in, other.sums_.keys_in, sums_.keys_in.begin(), std::plus());
   std::ranges::transform(sums_.keys_out, other.sums_.keys_out, sums_.keys_out.begin(), std::plus());

@@ -59,6 +59,8 @@ class MigrationCounter {
     sums_.needless_keys += needless;
   }
 
+  /// For keys that leave what they have stored behind.
+  void forget_stored();
   void take_in(MigrationCounter other);
   Migration finish();
 

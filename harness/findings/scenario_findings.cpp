@@ -2,6 +2,7 @@
 #include <skewbench/harness/findings/words.h>
 #include <skewbench/harness/report/costs.h>
 #include <skewbench/harness/report/grid.h>
+#include <skewbench/strategies/logs.h>
 
 #include <cmath>
 
@@ -130,6 +131,9 @@ std::string step_text(const Row& step, const SystemRules& system) {
   text += moved.empty() ? "an unknown share" : listed(moved);
   text += fmt::format("; the optimum is {}{}.", percent(step["optimal_share"]),
                       has_keys ? " of the keys" : "");
+  if (is_log(system) && step["moved_key_share"] > 0)
+    text += fmt::format(" A key that changes {} leaves its earlier records where they are.",
+                        system.partition);
   if (step["needless_share"] > 0) {
     text += fmt::format(" {} of the keys move between {}s that it did not touch.",
                         percent(step["needless_share"]), system.node);

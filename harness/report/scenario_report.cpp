@@ -1,6 +1,7 @@
 #include <skewbench/harness/findings/words.h>
 #include <skewbench/harness/report/grid.h>
 #include <skewbench/harness/report/report.h>
+#include <skewbench/strategies/logs.h>
 
 #include <algorithm>
 #include <array>
@@ -269,6 +270,10 @@ std::string resize_grid(const ScenarioTables& tables) {
                          tables.system().node)
            : "",
        steps[0].has("moved_key_share") ? "Moved is the share of keys." : "",
+       is_log(tables.system()) && steps[0].has("moved_key_share")
+           ? fmt::format("A key that changes {} leaves its earlier records where they are.",
+                         tables.system().partition)
+           : "",
        std::string(loses_keys ? tables.system().outage : "")});
   return grid.fitted(kIndent, 1) + (meaning.empty() ? "" : wrapped(meaning, kIndent));
 }

@@ -1,4 +1,5 @@
 #include <skewbench/harness/simulation/transition.h>
+#include <skewbench/strategies/logs.h>
 
 #include <algorithm>
 #include <cmath>
@@ -119,6 +120,8 @@ void Transition::list_moves(const Copying& copying, MemoryBudget& memory) {
 
 void Transition::start_copying(const Copying& copying, MemoryBudget& memory) {
   keys_ = &copying.keys;
+  const bool repartitions = &copying.from.placement() != &copying.to.placement();
+  if (repartitions && is_log(copying.to.stage().strategy->system)) return;
   list_moves(copying, memory);
   if (listed_.empty()) return;
   // Keys that are never requested are taken to move as the others do.
