@@ -137,6 +137,13 @@ void check_stage(const Stage& stage, const Stage* previous, MemoryBudget* memory
     throw UsageError("{} has no weights, but the nodes' weights differ; try ring or rendezvous",
                      strategy.name);
   }
+  // Such a deal goes by rule and is quick, and only it knows what the system refuses.
+  if (strategy.system.deal != nullptr && own == 0 && !stage.holds_still) {
+    strategy.system.deal({.cluster = *stage.cluster,
+                          .params = stage.strategy.params,
+                          .partitions = stage.dealt_partitions(),
+                          .copies = stage.copies});
+  }
   if (strategy.check == nullptr) return;
   const auto before = continues(stage, previous) ? previous->places() : nullptr;
   strategy.check({.cluster = *places,
