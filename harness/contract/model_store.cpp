@@ -75,7 +75,7 @@ ModelStore::Parts ModelStore::perform(std::span<const Operation> operations,
   const bool merges = traits_.state == DataPath::kReadAll;
   Parts read;
   const Operation* source = nullptr;
-  Value carried;
+  Writes carried;
   for (const Operation& operation : operations) {
     const bool takes_carried = source != nullptr && source->key == operation.key;
     if (operation.key == routing::kNoKey) {
@@ -84,7 +84,7 @@ ModelStore::Parts ModelStore::perform(std::span<const Operation> operations,
         move_group(*std::exchange(source, nullptr), operation);
       continue;
     }
-    const Value before = held(operation);
+    const Writes before = held(operation);
     switch (operation.kind) {
       case OperationKind::kRead:
         if (takes_carried && source->kind == OperationKind::kFill) {
@@ -132,7 +132,7 @@ void ModelStore::take_step(const routing::Handover& handover, std::span<const Op
     const auto had =
         without_padding(std::span<const NodeId>(old_rows).subspan(id * from.width(), from.width()));
     const auto has = without_padding(std::span(new_rows).subspan(id * to.width(), to.width()));
-    const Value value = had.empty() ? Value() : held({.node = had.front(), .key = id});
+    const Writes value = had.empty() ? Writes() : held({.node = had.front(), .key = id});
     for (const NodeId node : has) {
       if (std::ranges::count(had, node) == 0) store({.node = node, .key = id}, value);
     }
@@ -163,13 +163,13 @@ ContractFault ModelStore::judge_answer(Key& key, const routing::Request& request
   return std::nullopt;
 }
 
-ModelStore::Value ModelStore::held(const Operation& operation) const {
+ModelStore::Writes ModelStore::held(const Operation& operation) const {
   const Key& key = keys_.at(operation.key);
   const auto found = key.copies.find({operation.salt, operation.node});
-  return found != key.copies.end() ? Value(found->second) : std::nullopt;
+  return found != key.copies.end() ? Writes(found->second) : std::nullopt;
 }
 
-void ModelStore::store(const Operation& operation, Value value) {
+void ModelStore::store(const Operation& operation, Writes value) {
   auto& copies = keys_[operation.key].copies;
   copies.erase({operation.salt, operation.node});
   if (value) copies[{operation.salt, operation.node}] = *value;

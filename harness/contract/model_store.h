@@ -40,7 +40,7 @@ class ModelStore {
   std::uint64_t displaced_keys() const { return displaced_keys_; }
 
  private:
-  using Value = std::optional<std::uint64_t>;
+  using Writes = std::optional<std::uint64_t>;
   struct Key {
     std::uint64_t writes = 0;
     std::map<std::pair<std::uint32_t, NodeId>, std::uint64_t> copies;  // By sub-key and node.
@@ -49,14 +49,14 @@ class ModelStore {
   };
 
   /// The newest value that was read of each sub-key.
-  using Parts = std::map<std::uint32_t, Value>;
+  using Parts = std::map<std::uint32_t, Writes>;
 
   Parts perform(std::span<const routing::Operation> operations, const routing::Request& request);
   /// For each key, a row of Layout::width().
   std::vector<NodeId> holders_in(const Layout& layout) const;
   void list_groups(const Layout& homes);
-  Value held(const routing::Operation& operation) const;
-  void store(const routing::Operation& operation, Value value);
+  Writes held(const routing::Operation& operation) const;
+  void store(const routing::Operation& operation, Writes value);
   void move_group(const routing::Operation& out, const routing::Operation& in);
   ContractFault judge_answer(Key& key, const routing::Request& request, bool is_called_stale);
 

@@ -95,7 +95,7 @@ class FrontCache final : public Layer {
     caches_.note_read(cache, request.key);
     const std::uint32_t version = expires_ ? versions_[request.key] : 0;
     if (const Index entry = caches_.find(cache, request.key); entry != kNoEntry) {
-      const LruCaches::Value& value = caches_.value(entry);
+      const LruCaches::CachedValue& value = caches_.value(entry);
       if (!expires_ || request.time < value.expires) {
         caches_.hit(entry);
         ++pass_.events.absorbed;

@@ -32,7 +32,7 @@ class LruPolicy : public LruCaches {
   /// For an entry that was invalidated or has expired.
   void remove(Index entry) { erase(entry); }
   /// Offers the value that a miss fetched.
-  void offer(std::uint32_t cache, const Request& request, const Value& fetched) {
+  void offer(std::uint32_t cache, const Request& request, const CachedValue& fetched) {
     put(cache, request.key, fetched);
   }
 
@@ -58,7 +58,7 @@ class TinyLfuPolicy : public LruPolicy {
     last_reads_ = sketch.add(sketch.cells(keys_.fingerprint(key)));
   }
 
-  void offer(std::uint32_t cache, const Request& request, const Value& fetched) {
+  void offer(std::uint32_t cache, const Request& request, const CachedValue& fetched) {
     if (is_full(cache)) {
       Filter& filter = filters_[cache];
       if (const KeyId victim = key_of(oldest(cache)); victim != filter.victim) {
@@ -99,7 +99,7 @@ class OraclePolicy : public LruPolicy {
     pass.memory.claim(static_cast<double>(source_.count()) * sizeof(ShareOfKey));
   }
 
-  void offer(std::uint32_t cache, const Request& request, const Value& fetched) {
+  void offer(std::uint32_t cache, const Request& request, const CachedValue& fetched) {
     if (request.position >= phase_end_) start_phase(request.position);
     if (is_hottest_[request.key] != 0) LruPolicy::offer(cache, request, fetched);
   }
@@ -140,7 +140,7 @@ class SievePolicy : public LruPolicy {
     erase(entry);
   }
 
-  void offer(std::uint32_t cache, const Request& request, const Value& fetched) {
+  void offer(std::uint32_t cache, const Request& request, const CachedValue& fetched) {
     if (is_full(cache)) {
       Index& hand = hands_[cache];
       while (hand == end(cache) || std::exchange(value(hand).hits, 0) > 0) hand = newer(hand);
@@ -177,7 +177,7 @@ class S3FifoPolicy : public LruPolicy {
     erase(entry);
   }
 
-  void offer(std::uint32_t cache, const Request& request, const Value& fetched) {
+  void offer(std::uint32_t cache, const Request& request, const CachedValue& fetched) {
     SmallQueue& small = small_[cache];
     while (is_full(cache)) 10 * small.size >= capacity_ ? evict_small(cache) : evict_main(cache);
     const Index entry = put(cache, request.key, fetched);

@@ -27,7 +27,7 @@ class Directory final : public HotKeyLayer {
         copy_cost_(inputs.params[kCopyCost]) {}
 
  private:
-  struct Choice {
+  struct Writer {
     double busyness = 0;
     NodeId node = 0;
   };
@@ -85,19 +85,19 @@ class Directory final : public HotKeyLayer {
   void choose_writers(HotKey& hot) {
     chosen_.clear();
     for (const NodeId node : hot.nodes) {
-      const Choice choice{busyness(pass(), node), node};
+      const Writer writer{busyness(pass(), node), node};
       if (chosen_.size() == written_copies_) {
         // Searched from the back so that, among equals, the latest candidate gives way.
         const auto worst =
-            std::ranges::max_element(chosen_.rbegin(), chosen_.rend(), {}, &Choice::busyness);
+            std::ranges::max_element(chosen_.rbegin(), chosen_.rend(), {}, &Writer::busyness);
         if (worst->busyness == 0) break;
-        if (worst->busyness <= choice.busyness) continue;
+        if (worst->busyness <= writer.busyness) continue;
         chosen_.erase(std::next(worst).base());
       }
-      chosen_.push_back(choice);
+      chosen_.push_back(writer);
     }
     hot.current.clear();
-    for (const Choice& choice : chosen_) hot.current.push_back(choice.node);
+    for (const Writer& writer : chosen_) hot.current.push_back(writer.node);
   }
 
   std::size_t values_held(const HotKey& hot) const override {
@@ -107,7 +107,7 @@ class Directory final : public HotKeyLayer {
   std::size_t written_copies_;
   std::uint64_t write_cost_;
   std::uint64_t copy_cost_;
-  std::vector<Choice> chosen_;
+  std::vector<Writer> chosen_;
 };
 
 MitigationTraits directory_traits(const Params& params) {

@@ -22,7 +22,7 @@ class LruCaches {
   static constexpr Index kNoEntry = 0;
 
   /// What a cache knows of the value in an entry.
-  struct Value {
+  struct CachedValue {
     double expires = 0;
     std::uint32_t version = 0;
     bool stale = false;
@@ -75,7 +75,7 @@ class LruCaches {
     return chains_.empty() ? kNoEntry : chains_[entry].next_holder;
   }
 
-  Value& value(Index entry) { return entries_[entry].value; }
+  CachedValue& value(Index entry) { return entries_[entry].value; }
   KeyId key_of(Index entry) const { return entries_[entry].key; }
   std::uint32_t cache_of(Index entry) const { return entries_[entry].cache; }
   bool is_full(std::uint32_t cache) const { return sizes_[cache] == capacity_; }
@@ -97,7 +97,7 @@ class LruCaches {
   }
 
   /// The cache does not hold the key, which becomes its newest. If it is full, its oldest goes.
-  Index put(std::uint32_t cache, KeyId key, Value value) {
+  Index put(std::uint32_t cache, KeyId key, CachedValue value) {
     Index entry = oldest(cache);
     if (is_full(cache)) {
       unlink(entry);
@@ -130,7 +130,7 @@ class LruCaches {
 
  private:
   struct alignas(32) Entry {
-    Value value;
+    CachedValue value;
     KeyId key = kNoKey;
     std::uint32_t cache = 0;
     Index older = 0;

@@ -30,6 +30,12 @@ constexpr RealParam kTolerance{
     .help = "slots move while the busiest node is this far above the best that can be reached",
     .tries = "1.5|1.2|1.1|1.05|1.01"};
 
+/// A system's fixed partitions may be too many for `slots`. Those that the user chose never are.
+bool moves_own_partitions(const Stage& stage, std::uint64_t slots) {
+  const PartitionId dealt = stage.dealt_partitions();
+  return dealt > 0 && (dealt <= slots || stage.strategy->system.partitions == 0);
+}
+
 /// The layout's own partitions where it deals some. Otherwise it divides each node's keys into
 /// slots, so that until one moves every key is on its owner.
 class SlotDivision {
@@ -40,11 +46,9 @@ class SlotDivision {
     const Cluster& cluster = layout.cluster();
     std::uint64_t slots = params[kMovableSlots];
     if (slots == 0) slots = std::max<std::uint64_t>(16'384, 16 * serving_count(cluster));
-    const PartitionId dealt = layout.stage().dealt_partitions();
-    has_real_slots_ =
-        dealt > 0 && (dealt <= slots || layout.stage().strategy->system.partitions == 0);
+    has_real_slots_ = moves_own_partitions(layout.stage(), slots);
     if (has_real_slots_) {
-      count_ = dealt;
+      count_ = layout.stage().dealt_partitions();
       return;
     }
     // Keys with one hash cannot be parted.
@@ -274,6 +278,14 @@ class Rebalance final : public Layer {
   std::uint64_t moved_keys_ = 0;
 };
 
+void check_rebalance(const Params& params, const Stage& stage) {
+  const std::uint64_t slots = params[kMovableSlots];
+  if (slots == 0 || slots == stage.dealt_partitions() || !moves_own_partitions(stage, slots))
+    return;
+  throw UsageError("rebalance moves the {} {}s that are there, so slots={} has no effect; drop it",
+                   with_commas(stage.dealt_partitions()), stage.strategy->system.partition, slots);
+}
+
 KeyNotes note_slots(const Params& params, const Layout& layout) {
   return SlotDivision(params, layout).notes();
 }
@@ -295,6 +307,7 @@ MitigationInfo rebalance_mitigation() {
       .needs = Ability::kMovePartitions,
       .first_aid = rebalance_first_aid,
       .traits = [](const Params& /*params*/) { return MitigationTraits{.state = DataPath::kMove}; },
+      .check = check_rebalance,
       .notes = note_slots,
       .build = make_layer<Rebalance>};
 }

@@ -60,8 +60,8 @@ class SpaceSaving {
   std::vector<std::uint32_t> last_counter_;  // By key. Another key may have taken it since.
   std::size_t size_ = counters_.size();
   std::uint32_t sweep_ = 0;
-  std::uint32_t least_ =
-      0;  // The count at `sweep_`. None is lower, and those before it are higher.
+  // The count at `sweep_`. None is lower, and those before it are higher.
+  std::uint32_t least_ = 0;
 };
 
 }  // namespace skewbench::routing

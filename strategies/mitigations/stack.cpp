@@ -11,6 +11,14 @@ bool does_nothing(const MitigationChoice& layer) {
   return layer->build == routing::none_mitigation().build;
 }
 
+std::string spec_of_layers(const MitigationStack& stack,
+                           std::string (MitigationChoice::*own_spec)() const) {
+  std::vector<std::string> specs;
+  specs.reserve(stack.layers.size());
+  for (const MitigationChoice& layer : stack.layers) specs.push_back((layer.*own_spec)());
+  return joined(specs, "+");
+}
+
 /// Throws UsageError if `layer` may not come after `before`.
 void check_layer_order(const MitigationChoice& before, const MitigationChoice& layer) {
   if (does_nothing(before) || does_nothing(layer)) {
@@ -72,18 +80,10 @@ std::string_view name_of(Detection detection) {
   return kNames[static_cast<std::size_t>(detection)];
 }
 
-std::string MitigationStack::spec() const {
-  std::vector<std::string> specs;
-  specs.reserve(layers.size());
-  for (const MitigationChoice& layer : layers) specs.push_back(layer.spec());
-  return joined(specs, "+");
-}
+std::string MitigationStack::spec() const { return spec_of_layers(*this, &MitigationChoice::spec); }
 
 std::string MitigationStack::short_spec() const {
-  std::vector<std::string> specs;
-  specs.reserve(layers.size());
-  for (const MitigationChoice& layer : layers) specs.push_back(layer.short_spec());
-  return joined(specs, "+");
+  return spec_of_layers(*this, &MitigationChoice::short_spec);
 }
 
 bool MitigationStack::is_none() const { return std::ranges::all_of(layers, does_nothing); }

@@ -81,8 +81,8 @@ class StrayCopies {
   LargeVector<Holders> holders_;
   std::vector<Link> links_;
   std::uint32_t unused_links_ = kNoLink;
-  absl::flat_hash_set<std::uint64_t>
-      unmasked_;  // The listed copies on other nodes, by node and key.
+  // The listed copies on other nodes, by node and key.
+  absl::flat_hash_set<std::uint64_t> unmasked_;
   std::size_t most_unmasked_ = 0;
   std::uint64_t copies_ = 0;
 };

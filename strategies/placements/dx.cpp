@@ -83,7 +83,8 @@ void check_dx(const PlacementInputs& inputs) {
     throw UsageError("dx's {} slots cannot hold {} nodes; raise capacity to {} or more", capacity,
                      nodes, std::bit_ceil(nodes));
   }
-  dx_shape_for(inputs, nullptr);
+  inputs.claim(static_cast<double>(dx_shape_for(inputs, nullptr).capacity) *
+               (sizeof(NodeId) + sizeof(std::uint32_t)));
 }
 
 class DxHash final : public Placement {

@@ -66,7 +66,7 @@ class MultiProbe final : public Placement {
   void locate(std::span<const KeyHash> hashes, std::span<NodeId> owners) const override {
     for (std::size_t done = 0; done < hashes.size(); done += kGroup) {
       const std::size_t count = std::min(kGroup, hashes.size() - done);
-      Words winners;
+      GroupWords winners;
       if (count < kGroup / 16) {
         for (std::size_t i = 0; i < count; ++i) winners[i] = closest_point(hashes[done + i]);
       } else {
@@ -106,7 +106,7 @@ class MultiProbe final : public Placement {
  private:
   static constexpr std::size_t kGroup = 128;
   static constexpr std::size_t kArcsInCache = 1 << 16;
-  using Words = std::array<KeyHash, kGroup>;
+  using GroupWords = std::array<KeyHash, kGroup>;
 
   KeyHash probe_of(KeyHash hash, std::uint64_t number) const {
     return RandomStream(hash).at(number) + turn_;
@@ -137,11 +137,11 @@ class MultiProbe final : public Placement {
   }
 
   /// The same for many keys, with the arithmetic in vector loops on either side of the reads.
-  void find_closest_points(std::span<const KeyHash> hashes, Words& winners) const {
+  void find_closest_points(std::span<const KeyHash> hashes, GroupWords& winners) const {
     vectorized([this, hashes, &winners] {
-      alignas(64) Words probes;
-      alignas(64) Words points;
-      alignas(64) Words least;
+      alignas(64) GroupWords probes;
+      alignas(64) GroupWords points;
+      alignas(64) GroupWords least;
       least.fill(UINT64_MAX);
       winners.fill(UINT64_MAX);
       for (std::uint64_t number = 0; number < probes_; ++number) {

@@ -124,21 +124,21 @@ class KeyRanges final : public Placement {
   /// Lengths are in units of 2^-48 of all keys.
   static constexpr int kUnitBits = 48;
 
-  struct Range {
+  struct OwnedRange {
     std::int64_t length = 0;
     NodeId owner = kNoNode;
   };
 
-  static std::vector<Range> earlier_ranges(const PlacementInputs& inputs) {
+  static std::vector<OwnedRange> earlier_ranges(const PlacementInputs& inputs) {
     if (inputs.previous == nullptr) return {{std::int64_t{1} << kUnitBits}};
-    std::vector<Range> ranges = dynamic_cast<const KeyRanges&>(*inputs.previous).ranges_;
+    std::vector<OwnedRange> ranges = dynamic_cast<const KeyRanges&>(*inputs.previous).ranges_;
     const std::vector<NodeId> ids = inputs.previous_cluster->ids_in(inputs.cluster);
-    for (Range& range : ranges) range.owner = ids[range.owner];
+    for (OwnedRange& range : ranges) range.owner = ids[range.owner];
     return ranges;
   }
 
   /// What each node lacks of its share; negative if it has too much.
-  static std::vector<std::int64_t> shortfalls(std::span<const Range> ranges,
+  static std::vector<std::int64_t> shortfalls(std::span<const OwnedRange> ranges,
                                               const Cluster& cluster) {
     constexpr std::int64_t kRounding = 4;
     double all = 0;
@@ -146,7 +146,7 @@ class KeyRanges final : public Placement {
     std::vector<std::int64_t> lacks;
     for (const Node& node : cluster.nodes())
       lacks.push_back(std::llround(std::ldexp(node.weight / all, kUnitBits)));
-    for (const Range& range : ranges) {
+    for (const OwnedRange& range : ranges) {
       if (range.owner != kNoNode) lacks[range.owner] -= range.length;
     }
     for (NodeId node = 0; node < lacks.size(); ++node) {
@@ -155,7 +155,8 @@ class KeyRanges final : public Placement {
     return lacks;
   }
 
-  static std::vector<Range> balanced(std::span<const Range> earlier, const Cluster& cluster) {
+  static std::vector<OwnedRange> balanced(std::span<const OwnedRange> earlier,
+                                          const Cluster& cluster) {
     std::vector<std::int64_t> lacks = shortfalls(earlier, cluster);
     std::vector<NodeId> takers;
     for (NodeId node = cluster.size(); node-- > 0;) {
@@ -164,7 +165,7 @@ class KeyRanges final : public Placement {
     if (takers.empty())
       takers.push_back(std::ranges::max_element(cluster.nodes(), {}, &Node::weight) -
                        cluster.nodes().begin());
-    std::vector<Range> ranges;
+    std::vector<OwnedRange> ranges;
     const auto add = [&](std::int64_t length, NodeId owner) {
       if (length == 0) return;
       if (ranges.empty() || ranges.back().owner != owner) ranges.push_back({0, owner});
@@ -187,17 +188,17 @@ class KeyRanges final : public Placement {
     return ranges;
   }
 
-  static std::vector<RingPoint> ends_of(std::span<const Range> ranges) {
+  static std::vector<RingPoint> ends_of(std::span<const OwnedRange> ranges) {
     std::vector<RingPoint> points;
     KeyHash end = 0;
-    for (const Range& range : ranges) {
+    for (const OwnedRange& range : ranges) {
       end += static_cast<KeyHash>(range.length) << (64 - kUnitBits);
       points.push_back({end - 1, range.owner});
     }
     return points;
   }
 
-  std::vector<Range> ranges_;
+  std::vector<OwnedRange> ranges_;
   PointRing ring_;
 };
 

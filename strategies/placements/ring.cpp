@@ -33,6 +33,12 @@ double ring_points_of(const Node& node, std::uint64_t vnodes) {
   return node.weight == 0 ? 0 : std::max(1.0, std::round(node.weight * vnodes));
 }
 
+double ring_points_of(const Cluster& cluster, std::uint64_t vnodes) {
+  double points = 0;
+  for (const Node& node : cluster.nodes()) points += ring_points_of(node, vnodes);
+  return points;
+}
+
 /// Spells the labels of one node's points, a batch at a time.
 class PointLabels {
  public:
@@ -113,10 +119,11 @@ void check_label(const std::string& label, bool needs_index) {
 
 void check_ring(const PlacementInputs& inputs) {
   const std::uint64_t vnodes = inputs.params[kVnodes];
-  double points = 0;
-  for (const Node& node : inputs.cluster.nodes()) points += ring_points_of(node, vnodes);
-  check_ring_points(inputs, points, /*is_listed=*/true);
-  check_label(inputs.params[kLabel], points > inputs.cluster.size());
+  check_ring_points(inputs, ring_points_of(inputs.cluster, vnodes), /*is_listed=*/true);
+  check_label(inputs.params[kLabel],
+              std::ranges::any_of(inputs.cluster.nodes(), [&](const Node& node) {
+                return ring_points_of(node, vnodes) > 1;
+              }));
   try {
     inputs.hasher(PointLabels(inputs.params).spell(inputs.cluster[0].name, 0, 1)[0]);
   } catch (const UsageError&) {
@@ -131,9 +138,6 @@ std::unique_ptr<Placement> build_ring(const PlacementInputs& inputs) {
   constexpr std::uint64_t kLabelBatch = 256;
   const Cluster& cluster = inputs.cluster;
   const std::uint64_t vnodes = inputs.params[kVnodes];
-
-  double total = 0;
-  for (const Node& node : cluster.nodes()) total += ring_points_of(node, vnodes);
   // Points that collide go to the lower name, so that list order never matters.
   const std::vector<NodeId> nodes = live_nodes_by_name(cluster);
   const auto list = [&](const PointSink& take) {
@@ -150,8 +154,8 @@ std::unique_ptr<Placement> build_ring(const PlacementInputs& inputs) {
       }
     }
   };
-  return std::make_unique<PointRing>(static_cast<std::uint32_t>(total), list, inputs.hasher.bits,
-                                     cluster.size());
+  return std::make_unique<PointRing>(static_cast<std::uint32_t>(ring_points_of(cluster, vnodes)),
+                                     list, inputs.hasher.bits, cluster.size());
 }
 
 }  // namespace

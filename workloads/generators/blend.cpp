@@ -28,8 +28,8 @@ Blend::Blend(const Mixture& mixture, const GeneratorOptions& options)
     // The first part keeps the hot keys that it has alone.
     GeneratorOptions own = options;
     if (!parts_.empty()) own.seed = seeded_mix(options.seed, parts_.size());
-    Part part{chosen.generator->build(chosen.generator.params, own), own.seed,
-              Permutation(options.keys, RandomStream(own.seed, "ranks"))};
+    Ingredient part{chosen.generator->build(chosen.generator.params, own), own.seed,
+                    Permutation(options.keys, RandomStream(own.seed, "ranks"))};
     part.ranks = std::min(part.ranks, options.keys);
     part.writes = chosen.writes.value_or(0);
     if (part.popularity) part.mass = part.popularity->mass(0, part.ranks);
@@ -71,7 +71,7 @@ void Blend::set_shares(const Mixture& mixture) {
 }
 
 void Blend::check_surges() const {
-  for (const Part& part : parts_) {
+  for (const Ingredient& part : parts_) {
     if (part.surge.share == 0) continue;
     if (const double end = part.surge.start + part.surge.length; end > 1 + kShareSlack) {
       throw UsageError("at={} and for={} end at {:.10g} of the run, past its end at 1; lower one",
@@ -83,7 +83,7 @@ void Blend::check_surges() const {
                        part.surge.length, with_commas(options_.requests));
     }
     double together = 0;
-    for (const Part& other : parts_) {
+    for (const Ingredient& other : parts_) {
       const auto [from, to] = time_of(other.surge);
       together += from <= start && start < to ? other.surge.share : 0;
     }
@@ -95,11 +95,12 @@ void Blend::check_surges() const {
 }
 
 bool Blend::has_sequence() const {
-  return std::ranges::any_of(parts_, [](const Part& part) { return part.sequence != nullptr; });
+  return std::ranges::any_of(parts_,
+                             [](const Ingredient& part) { return part.sequence != nullptr; });
 }
 
 bool Blend::is_steady() const {
-  return std::ranges::all_of(parts_, [](const Part& part) {
+  return std::ranges::all_of(parts_, [](const Ingredient& part) {
     return part.surge.share == 0 &&
            (!part.sequence || part.sequence->phase_end(0) == Sequence::kNever);
   });
@@ -112,14 +113,14 @@ std::pair<std::uint64_t, std::uint64_t> Blend::time_of(const Surge& surge) const
 }
 
 std::vector<double> Blend::shares_at(std::optional<std::uint64_t> position) const {
-  const auto surge_of = [&](const Part& part) {
+  const auto surge_of = [&](const Ingredient& part) {
     const auto [start, end] = time_of(part.surge);
     return position && start <= *position && *position < end ? part.surge.share : 0;
   };
   double rest = 1;
-  for (const Part& part : parts_) rest = std::max(0.0, rest - surge_of(part));
+  for (const Ingredient& part : parts_) rest = std::max(0.0, rest - surge_of(part));
   std::vector<double> shares;
-  for (const Part& part : parts_) {
+  for (const Ingredient& part : parts_) {
     const double share = rest * part.share + surge_of(part);
     shares.insert(shares.end(), {share * (1 - part.writes), share * part.writes});
   }
@@ -128,7 +129,7 @@ std::vector<double> Blend::shares_at(std::optional<std::uint64_t> position) cons
 
 Rota Blend::rota(std::uint64_t requests) const {
   std::set<std::uint64_t> ends{requests};
-  for (const Part& part : parts_) {
+  for (const Ingredient& part : parts_) {
     const auto [start, end] = time_of(part.surge);
     if (part.surge.share > 0) ends.insert({start, end});
   }
@@ -146,7 +147,7 @@ Rota Blend::warmup_rota(std::uint64_t requests) const {
 }
 
 Multinomial Blend::tree_of(Strand strand, bool is_warmup) const {
-  const Part& part = parts_[part_of(strand)];
+  const Ingredient& part = parts_[part_of(strand)];
   const RandomStream random(part.seed, is_warmup ? "warm-up" : "requests");
   return {*part.popularity, strand == 0 ? sampled_keys() : 0,
           is_write(strand) ? RandomStream(random.at(0), "writes") : random};
@@ -154,7 +155,7 @@ Multinomial Blend::tree_of(Strand strand, bool is_warmup) const {
 
 /// A key that expects x requests gets one with a chance of at least 0.63 min(x, 1).
 std::uint64_t Blend::fewest_keys(Strand strand, std::uint64_t requests) const {
-  const Part& part = parts_[part_of(strand)];
+  const Ingredient& part = parts_[part_of(strand)];
   const double scale = static_cast<double>(requests) / part.mass;
   const std::uint64_t busy = *std::ranges::partition_point(
       std::views::iota(std::uint64_t{0}, part.ranks),

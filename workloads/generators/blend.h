@@ -15,7 +15,7 @@ namespace skewbench {
 /// A Mixture that is built and checked for one set of options. Immutable.
 class Blend {
  public:
-  struct Part : RequestLaw {
+  struct Ingredient : RequestLaw {
     std::uint64_t seed = 0;
     Permutation deal;   ///< Of ranks to ids.
     double mass = 0;    ///< Of its popularity.
@@ -27,7 +27,7 @@ class Blend {
   Blend(const Mixture& mixture, const GeneratorOptions& options);
 
   const GeneratorOptions& options() const { return options_; }
-  std::span<const Part> parts() const { return parts_; }
+  std::span<const Ingredient> parts() const { return parts_; }
   std::uint64_t sampled_keys() const { return std::min(options_.keys, options_.key_sample_limit); }
   bool has_writes() const { return has_writes_; }
   bool has_sequence() const;
@@ -57,7 +57,7 @@ class Blend {
 
   GeneratorOptions options_;
   bool has_writes_;
-  std::vector<Part> parts_;
+  std::vector<Ingredient> parts_;
   std::optional<std::size_t> landlord_;  // The first part that has tenants.
   std::function<void(std::span<std::uint64_t>)> size_law_;
 };

@@ -11,7 +11,7 @@ namespace {
 constexpr std::uint64_t kBytesPerReplayedKey = 64;
 
 KeyNumbers numbers_for(const Blend& blend, std::uint64_t requests) {
-  using enum KeyNumbers::Kind;
+  using enum KeyNumbers::Scheme;
   const std::uint64_t keys = blend.options().keys;
   if (keys > blend.sampled_keys() || keys / 8 > requests) return {keys, kHashed};
   return {keys, blend.has_sequence() ? kIds : kListed};
@@ -48,7 +48,7 @@ GeneratedReplay::GeneratedReplay(const Blend& blend, std::uint64_t warmup, std::
 
 void GeneratedReplay::shuffle(Period& period, bool is_warmup, const Resources& resources) {
   for (Strand strand = 0; strand < period.rota.totals().size(); ++strand) {
-    const Blend::Part& part = blend_.parts()[part_of(strand)];
+    const Blend::Ingredient& part = blend_.parts()[part_of(strand)];
     const std::uint64_t requests = period.rota.totals()[strand];
     Shuffled& shuffled = period.strands.emplace_back();
     if (!part.popularity || requests == 0) continue;
@@ -211,7 +211,7 @@ void GeneratedReplay::name_keys(std::span<const KeyIndex> keys, KeyNames& names)
 
 void GeneratedReplay::weigh(std::size_t part, std::span<const KeyIndex> keys,
                             std::vector<double>& shares) const {
-  const Blend::Part& law = blend_.parts()[part];
+  const Blend::Ingredient& law = blend_.parts()[part];
   std::vector<std::uint64_t> ranks(keys.size());
   numbers_.find_ids(keys, ranks);
   law.deal.undo(ranks);
@@ -276,7 +276,7 @@ std::uint64_t GeneratedReplay::phase_end(std::uint64_t position) const {
   const Rota::Stretch& next = measured_.rota.stretch_at(std::max<std::int64_t>(in_run, 0));
   const bool starts_with_surge = in_run < 0 && next.shares != warmup_->rota.stretches()[0].shares;
   auto end = static_cast<std::int64_t>(starts_with_surge ? 0 : next.end);
-  for (const Blend::Part& part : blend_.parts()) {
+  for (const Blend::Ingredient& part : blend_.parts()) {
     if (part.sequence) end = std::min(end, part.sequence->phase_end(in_run));
   }
   return warmup() + end;

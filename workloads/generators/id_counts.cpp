@@ -68,7 +68,7 @@ class IdTable {
  public:
   IdTable(const Blend& blend, bool is_dense, Resources resources)
       : numbers_(blend.options().keys,
-                 is_dense ? KeyNumbers::Kind::kIds : KeyNumbers::Kind::kHashed),
+                 is_dense ? KeyNumbers::Scheme::kIds : KeyNumbers::Scheme::kHashed),
         columns_(blend.has_writes() ? 2 : 1),
         resources_(std::move(resources)) {
     grow();
@@ -186,7 +186,7 @@ class IdCounter {
   }
 
   void count_steady(Strand strand, const TakeRanks& take, const Resources& resources) const {
-    const Blend::Part& part = blend_.parts()[part_of(strand)];
+    const Blend::Ingredient& part = blend_.parts()[part_of(strand)];
     if (options_.exact) {
       const double scale = expected_share(strand) * kExactUnits / part.mass;
       in_id_blocks(part.ranks, resources, [&](std::span<std::uint64_t> ranks, unsigned worker) {

@@ -17,7 +17,7 @@ void check_key_table(std::uint64_t keys, std::uint64_t bytes_per_key, const Reso
 }
 
 inline KeyIndex& KeyNumbers::slot_of(std::uint64_t id) {
-  return kind_ == Kind::kListed ? listed_[id] : hashed_.try_emplace(id, kNone).first->second;
+  return scheme_ == Scheme::kListed ? listed_[id] : hashed_.try_emplace(id, kNone).first->second;
 }
 
 template <class Use>
@@ -25,15 +25,15 @@ void KeyNumbers::for_each_loaded(std::span<const std::uint64_t> ids, const Use& 
   constexpr std::size_t kLookAhead = 32;
   for (std::size_t i = 0; i < ids.size(); ++i) {
     const std::uint64_t later = ids[std::min(i + kLookAhead, ids.size() - 1)];
-    kind_ == Kind::kListed ? __builtin_prefetch(&listed_[later]) : hashed_.prefetch(later);
+    scheme_ == Scheme::kListed ? __builtin_prefetch(&listed_[later]) : hashed_.prefetch(later);
     use(i);
   }
 }
 
 void KeyNumbers::add(std::span<const std::uint64_t> ids, std::span<KeyIndex> numbers) {
   if (are_ids()) return find(ids, numbers);
-  if (kind_ == Kind::kListed) listed_.resize(keys_, kNone);
-  if (kind_ == Kind::kHashed) hashed_.reserve(ids_.size());
+  if (scheme_ == Scheme::kListed) listed_.resize(keys_, kNone);
+  if (scheme_ == Scheme::kHashed) hashed_.reserve(ids_.size());
   for_each_loaded(std::span(ids_).subspan(indexed_),
                   [&](std::size_t i) { slot_of(ids_[indexed_ + i]) = indexed_ + i; });
   for_each_loaded(ids, [&](std::size_t i) {
@@ -64,7 +64,7 @@ void KeyNumbers::find(std::span<const std::uint64_t> ids, std::span<KeyIndex> nu
     std::ranges::copy(ids, numbers.begin());
   } else if (indexed_ == 0) {
     std::ranges::fill(numbers, kNone);
-  } else if (kind_ == Kind::kListed) {
+  } else if (scheme_ == Scheme::kListed) {
     for_each_loaded(ids, [&](std::size_t i) { numbers[i] = listed_[ids[i]]; });
   } else {
     for_each_loaded(ids, [&](std::size_t i) {

@@ -19,16 +19,16 @@ void check_key_table(std::uint64_t keys, std::uint64_t bytes_per_key, const Reso
 /// Gives generated keys numbers from 0, so that state about them can live in arrays.
 class KeyNumbers {
  public:
-  enum class Kind {
+  enum class Scheme {
     kIds,     ///< Every key has a number, which is its id.
     kListed,  ///< In the order that they come, for much of the key space.
     kHashed,  ///< The same, for little of it.
   };
   static constexpr KeyIndex kNone = std::numeric_limits<KeyIndex>::max();
 
-  KeyNumbers(std::uint64_t keys, Kind kind) : keys_(keys), kind_(kind) {}
+  KeyNumbers(std::uint64_t keys, Scheme scheme) : keys_(keys), scheme_(scheme) {}
 
-  bool are_ids() const { return kind_ == Kind::kIds; }
+  bool are_ids() const { return scheme_ == Scheme::kIds; }
   std::size_t size() const { return are_ids() ? keys_ : ids_.size(); }
   /// By number; empty if they are the numbers.
   std::span<const std::uint64_t> ids() const { return ids_; }
@@ -51,7 +51,7 @@ class KeyNumbers {
   void for_each_loaded(std::span<const std::uint64_t> ids, const Use& use) const;
 
   std::uint64_t keys_;
-  Kind kind_;
+  Scheme scheme_;
   std::vector<std::uint64_t> ids_;
   std::size_t indexed_ = 0;  // The first this many ids can be found in one of the two below.
   LargeVector<KeyIndex> listed_;

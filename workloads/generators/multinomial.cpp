@@ -17,7 +17,7 @@ namespace skewbench {
 /// Draws single ranks from a range of nearly even weights, by rejection from a uniform choice.
 class Multinomial::EvenDraws {
  public:
-  EvenDraws(const Popularity& law, Range range, RandomStream random)
+  EvenDraws(const Popularity& law, RankRange range, RandomStream random)
       : law_(law),
         range_(range),
         random_(random),
@@ -64,28 +64,29 @@ class Multinomial::EvenDraws {
 
  private:
   const Popularity& law_;
-  Range range_;
+  RankRange range_;
   RandomStream random_;
   double heaviest_;
   std::uint64_t always_accepted_;  // Of 2^63.
 };
 
-RandomStream Multinomial::stream_of(Range range) const {
+RandomStream Multinomial::stream_of(RankRange range) const {
   return random_.branch(range.first).branch(range.last);
 }
 
-bool Multinomial::is_nearly_even(Range range) const {
+bool Multinomial::is_nearly_even(RankRange range) const {
   return law_.weight(range.last - 1) > 0.8 * law_.weight(range.first);
 }
 
 /// A leaf is a block of ranks, or a wider range with no more than a block of requests.
-bool Multinomial::is_leaf(Range range) const {
+bool Multinomial::is_leaf(RankRange range) const {
   if (range.first < listed_) return range.size() <= kBlockKeys && range.last <= listed_;
   return range.size() <= kBlockKeys || range.requests == 0 ||
          (range.requests <= kBlockKeys && is_nearly_even(range));
 }
 
-std::pair<Multinomial::Range, Multinomial::Range> Multinomial::split(Range range) const {
+std::pair<Multinomial::RankRange, Multinomial::RankRange> Multinomial::split(
+    RankRange range) const {
   const std::uint64_t unit = range.size() > kBlockKeys ? kBlockKeys : 1;
   std::uint64_t middle = range.first + (range.size() / 2 + unit - 1) / unit * unit;
   if (range.first < listed_ && listed_ < range.last) middle = listed_;
@@ -102,7 +103,7 @@ std::pair<Multinomial::Range, Multinomial::Range> Multinomial::split(Range range
 
 /// Independent Poisson counts are multinomial given their total. So aim a little under the
 /// requests, discard a draw that overshoots, and return how many requests are left to deal.
-std::uint64_t Multinomial::count_most(Range range, RandomStream& random,
+std::uint64_t Multinomial::count_most(RankRange range, RandomStream& random,
                                       std::span<std::uint64_t> counts) const {
   std::array<double, kBlockKeys> mean_storage;
   std::array<std::uint64_t, kBlockKeys> drawn_storage;
@@ -125,7 +126,7 @@ std::uint64_t Multinomial::count_most(Range range, RandomStream& random,
   }
 }
 
-void Multinomial::count_block(Range range, std::span<std::uint64_t> counts) const {
+void Multinomial::count_block(RankRange range, std::span<std::uint64_t> counts) const {
   if (range.requests == 0 || range.size() == 1) {
     counts[0] = range.requests;
   } else if (is_nearly_even(range)) {
@@ -139,15 +140,15 @@ void Multinomial::count_block(Range range, std::span<std::uint64_t> counts) cons
   }
 }
 
-std::vector<Multinomial::Range> Multinomial::pieces(Range whole) const {
+std::vector<Multinomial::RankRange> Multinomial::pieces(RankRange whole) const {
   constexpr std::uint64_t kPiecesWanted = 256;
-  const auto work = [&](Range range) {
+  const auto work = [&](RankRange range) {
     const std::uint64_t listed = std::clamp(listed_, range.first, range.last) - range.first;
     return std::max(listed, std::min(range.requests, range.size()));
   };
-  std::vector<Range> found;
+  std::vector<RankRange> found;
   for (std::vector open{whole}; !open.empty();) {
-    const Range range = open.back();
+    const RankRange range = open.back();
     open.pop_back();
     if (work(range) <= work(whole) / kPiecesWanted || is_leaf(range)) {
       found.push_back(range);
@@ -159,7 +160,7 @@ std::vector<Multinomial::Range> Multinomial::pieces(Range whole) const {
   return found;
 }
 
-void Multinomial::draw(Range piece, const Visit& visit) const {
+void Multinomial::draw(RankRange piece, const Visit& visit) const {
   if (piece.first >= listed_ && piece.requests == 0) return;
   if (is_leaf(piece)) return draw_leaf(piece, visit);
   const auto [hot, cold] = split(piece);
@@ -168,7 +169,7 @@ void Multinomial::draw(Range piece, const Visit& visit) const {
 }
 
 /// Not inlined, or its arrays would be on the stack at every level of the tree.
-[[gnu::noinline]] void Multinomial::draw_leaf(Range piece, const Visit& visit) const {
+[[gnu::noinline]] void Multinomial::draw_leaf(RankRange piece, const Visit& visit) const {
   std::array<std::uint64_t, kBlockKeys> rank_storage;
   std::array<std::uint64_t, kBlockKeys> count_storage;
   const std::span ranks(rank_storage.data(),

@@ -18,7 +18,7 @@ namespace skewbench {
 /// has its own random stream, so the counts do not depend on which thread draws which piece.
 class Multinomial {
  public:
-  struct Range {
+  struct RankRange {
     std::uint64_t first = 0;
     std::uint64_t last = 0;  ///< Not included.
     std::uint64_t requests = 0;
@@ -36,19 +36,19 @@ class Multinomial {
       : law_(law), listed_(listed), random_(random) {}
 
   /// Cuts `whole` into ascending pieces of similar work, to be drawn in any order.
-  std::vector<Range> pieces(Range whole) const;
-  void draw(Range piece, const Visit& visit) const;
+  std::vector<RankRange> pieces(RankRange whole) const;
+  void draw(RankRange piece, const Visit& visit) const;
 
  private:
   class EvenDraws;
 
-  RandomStream stream_of(Range range) const;
-  bool is_nearly_even(Range range) const;
-  bool is_leaf(Range range) const;
-  std::pair<Range, Range> split(Range range) const;
-  void draw_leaf(Range piece, const Visit& visit) const;
-  void count_block(Range range, std::span<std::uint64_t> counts) const;
-  std::uint64_t count_most(Range range, RandomStream& random,
+  RandomStream stream_of(RankRange range) const;
+  bool is_nearly_even(RankRange range) const;
+  bool is_leaf(RankRange range) const;
+  std::pair<RankRange, RankRange> split(RankRange range) const;
+  void draw_leaf(RankRange piece, const Visit& visit) const;
+  void count_block(RankRange range, std::span<std::uint64_t> counts) const;
+  std::uint64_t count_most(RankRange range, RandomStream& random,
                            std::span<std::uint64_t> counts) const;
 
   const Popularity& law_;
