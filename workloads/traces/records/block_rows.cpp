@@ -43,36 +43,54 @@ void BlockRows::prepare() {
                      });
 }
 
-/// The usual request line has a method of 3 to 6 letters, a target from the root, and a version of
-/// the usual length.
 void BlockRows::find_http_keys() {
   const KeyPart part = rows_.shape_.part;
   const Cells* const requests = block_.find(&Record::request);
+  const Cells* const queries = block_.find(&Record::query);
   const auto mend = [this](std::size_t i) { mend_http_key(i); };
-  if (requests == nullptr || block_.find(&Record::query) != nullptr || part == KeyPart::kAddress)
-    return block_.for_each(mend);
+  if (part == KeyPart::kAddress) return block_.for_each(mend);
+  if (requests != nullptr) {
+    split_requests(*requests);
+  } else {
+    http_keys_ = *block_.find(&Record::key);
+    if (const Cells* const methods = block_.find(&Record::op)) methods_ = *methods;
+    const auto is_from_root = [this](std::size_t i) -> bool {
+      return (http_keys_.size(i) > 0) & (byte_at(http_keys_.heads[i], 0) == '/');
+    };
+    block_.mend_unless(is_from_root, mend);
+  }
+  if (part == KeyPart::kPath) {
+    block_.for_each([this](std::size_t i) {
+      http_keys_.stops[i] = find_first(http_keys_.starts[i], http_keys_.stops[i], '?');
+    });
+  } else if (queries != nullptr) {
+    const auto is_blank = [queries](std::size_t i) -> bool {
+      return queries->size(i) == (byte_at(queries->heads[i], 0) == '-');
+    };
+    block_.mend_unless(is_blank, mend);
+  }
+}
 
+/// The usual request line has a method of 3 to 6 letters, a target from the root, and a version of
+/// the usual length.
+void BlockRows::split_requests(const Cells& requests) {
   constexpr std::int64_t kTail = sizeof " HTTP/1.1" - 1;
-  block_.load_ends(*requests, kTail + 1);
-  const auto is_usual = [this, requests, version = load_word("_ HTTP/1")](std::size_t i) -> bool {
-    const std::uint64_t head = requests->heads[i];
+  block_.load_ends(requests, kTail + 1);
+  const auto is_usual = [this, &requests, version = load_word("_ HTTP/1")](std::size_t i) -> bool {
+    const std::uint64_t head = requests.heads[i];
     const std::int64_t method = first_of(zero_bytes(head ^ each_byte(' ')));
-    const char* const start = requests->starts[i];
+    const char* const start = requests.starts[i];
     methods_.starts[i] = start;
     methods_.stops[i] = start + method;
     methods_.heads[i] = head;
     http_keys_.starts[i] = start + method + 1;
-    http_keys_.stops[i] = requests->stops[i] - kTail;
+    http_keys_.stops[i] = requests.stops[i] - kTail;
     const std::uint64_t tail = block_.words[i];
     return ((method - 3) >> 2 == 0) & (byte_at(head, method + 1) == '/') &
-           (requests->size(i) > method + 1 + kTail) & ((tail ^ version) >> 8 == 0) &
+           (requests.size(i) > method + 1 + kTail) & ((tail ^ version) >> 8 == 0) &
            (byte_at(tail, 0) > ' ');
   };
-  block_.mend_unless(is_usual, mend);
-  if (part != KeyPart::kPath) return;
-  block_.for_each([this](std::size_t i) {
-    http_keys_.stops[i] = find_first(http_keys_.starts[i], http_keys_.stops[i], '?');
-  });
+  block_.mend_unless(is_usual, [this](std::size_t i) { mend_http_key(i); });
 }
 
 void BlockRows::mend_http_key(std::size_t line) {

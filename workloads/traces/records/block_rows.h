@@ -28,6 +28,7 @@ class BlockRows {
   using Numbers = ForEachLine<std::uint64_t>;
 
   void find_http_keys();
+  void split_requests(const Cells& requests);
   void mend_http_key(std::size_t line);
   void read_numbers(const Cells& texts, Numbers& numbers, bool may_be_missing);
   void read_operations(const Cells& names);

@@ -41,6 +41,13 @@ void load_words(const ForEachLine<const char*>& places, std::size_t back, std::s
 
 }  // namespace
 
+ForEachLine<const char*> Cells::empty_places() {
+  static constexpr std::array<char, 2 * InputBuffer::kPadding> kBlank{};
+  ForEachLine<const char*> places;
+  places.fill(&kBlank[InputBuffer::kPadding]);
+  return places;
+}
+
 bool LineBlock::look_ahead(LineReader& reader) {
   lines_before_ = reader.number();
   size = reader.look_ahead(lines.starts, lines.stops);

@@ -22,8 +22,11 @@ using LineBits = std::array<std::uint64_t, kBlockLines / 64>;
 /// One field of each line of a block. Each may be loaded from as if it were in a LineReader's
 /// lines ahead.
 struct alignas(64) Cells {
-  ForEachLine<const char*> starts{};
-  ForEachLine<const char*> stops{};
+  /// Vector code also reckons with the places past the last line, so none is null.
+  static ForEachLine<const char*> empty_places();
+
+  ForEachLine<const char*> starts = empty_places();
+  ForEachLine<const char*> stops = starts;
   ForEachLine<std::uint64_t> heads{};  ///< The word at each start.
 
   std::string_view operator[](std::size_t line) const { return {starts[line], stops[line]}; }
