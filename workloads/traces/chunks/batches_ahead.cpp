@@ -11,6 +11,11 @@ void wipe(std::span<Item> items) {
   std::ranges::fill(std::as_writable_bytes(items), std::byte());
 }
 
+void swap_rows(RequestBatch& one, RequestBatch& other) {
+  std::swap(one, other);
+  std::swap(one.shares, other.shares);
+}
+
 }  // namespace
 
 void reclaim(RequestBatch& batch, std::size_t text_bytes) {
@@ -32,6 +37,10 @@ RequestBatch& WorkerBatches::of(unsigned worker, std::size_t rows) {
   return *own;
 }
 
+void WorkerBatches::take_back(RequestBatch& to) {
+  if (own_[0] && needs_rows(to)) swap_rows(*own_[0], to);
+}
+
 void WorkerBatches::hand_over(RequestBatch& own, RequestBatch& to) const {
   const bool is_shared = own_.size() > 1;
   if (use_.tables > 0) {
@@ -39,9 +48,8 @@ void WorkerBatches::hand_over(RequestBatch& own, RequestBatch& to) const {
       wipe(to.shares.of(table));
     to.shares.deal(own, use_.tables);
   }
-  if (use_.needs_rows || !to.shares.are_usual()) {
-    std::swap(own, to);
-    std::swap(own.shares, to.shares);
+  if (needs_rows(to)) {
+    swap_rows(own, to);
     if (is_shared) reclaim(own, to.text_used);
   } else {
     to.size = own.size;

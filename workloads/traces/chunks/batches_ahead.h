@@ -24,8 +24,14 @@ class WorkerBatches {
   RequestBatch& of(unsigned worker, std::size_t rows);
   /// Gives `to` what will be needed of `own`, which must then be cleared.
   void hand_over(RequestBatch& own, RequestBatch& to) const;
+  /// For a single worker: undoes that once `to` has been used, so that it fills the same memory.
+  void take_back(RequestBatch& to);
 
  private:
+  bool needs_rows(const RequestBatch& to) const {
+    return use_.needs_rows || !to.shares.are_usual();
+  }
+
   BatchUse use_;
   std::vector<std::optional<RequestBatch>> own_;
 };

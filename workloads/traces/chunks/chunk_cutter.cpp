@@ -8,6 +8,8 @@ namespace {
 
 /// How much is read at a time in search of a line break.
 constexpr std::size_t kCutProbeBytes = 512;
+/// Several batches of longer lines would crowd a core's cache.
+constexpr double kShortLineBytes = 17;
 constexpr std::size_t kLongestCutSearch = std::size_t{256} << 10;
 
 }  // namespace
@@ -47,7 +49,7 @@ void ChunkCutter::measure(std::string_view sample) {
 std::size_t ChunkCutter::chunk_bytes() const {
   const double line_bytes =
       std::min<double>(sampled_bytes_ / (sampled_lines_ + 1), kMostBytesPerLine);
-  const double batches = line_bytes * kMostBatches <= kMostBytesPerLine ? kMostBatches : 1;
+  const double batches = line_bytes <= kShortLineBytes ? kMostBatches : 1;
   return static_cast<std::size_t>(line_bytes * batches * static_cast<double>(lines_));
 }
 

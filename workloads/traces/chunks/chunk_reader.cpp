@@ -6,7 +6,7 @@ namespace skewbench {
 namespace {
 
 /// Chunks are smaller only in little memory.
-constexpr std::size_t kLeastSharedChunkBytes = std::size_t{16} << 10;
+constexpr std::size_t kLeastSharedChunkBytes = std::size_t{8} << 10;
 
 }  // namespace
 
@@ -67,7 +67,9 @@ bool ChunkReader::join(Chunk& chunk, TraceFile& file) {
   for (RequestBatch& batch : chunk.batches.kept()) {
     std::swap(batch, *file.batch_);
     file.flush();
-    if (pool_.threads() == 1) std::swap(batch, *file.batch_);  // It is in the cache.
+    if (pool_.threads() > 1) continue;
+    std::swap(batch, *file.batch_);  // It is in the cache.
+    workers_.take_back(batch);
   }
   return true;
 }
