@@ -19,7 +19,7 @@ PassPlan whole_plan(const Setup& setup) {
 
 /// The whole replay if it is short. Otherwise a part from where measuring starts, behind a warm-up
 /// of its own: a cold start would weigh more in the part than it does in the whole.
-PassPlan first_plan(const Setup& setup, Stretch stretch) {
+PassPlan first_plan(const Setup& setup, SearchStretch stretch) {
   const std::uint64_t enough = std::max({stretch.least, stretch.per_node * setup.capacities.count(),
                                          kLeastFanouts * setup.settings.fanout});
   const std::uint64_t lead_in = enough / kLeadInParts;
@@ -110,7 +110,7 @@ double largest_load(const Setup& setup, PassPlan plan, bool (*bears)(const Setup
 
 }  // namespace
 
-std::uint64_t search_requests(const Setup& setup, Stretch stretch) {
+std::uint64_t search_requests(const Setup& setup, SearchStretch stretch) {
   return kUsualSearchPasses * first_plan(setup, stretch).end;
 }
 

@@ -61,15 +61,23 @@ std::uint64_t Queues::in_flight(NodeId node) {
   return count_long_queue(node);
 }
 
+bool Queues::has_fewer_in_flight(NodeId node, std::uint64_t ops) {
+  const Queue& queue = queues_[node];
+  if (ops > queue.last_finishes.size()) return in_flight(node) < ops;
+  // Ops finish in order, so it is enough to look at the one that started so many ago.
+  return queue.last_finishes[(queue.started - ops) % queue.last_finishes.size()] <= now_;
+}
+
 [[gnu::noinline]] std::uint64_t Queues::count_long_queue(NodeId node) {
   settle(node);
   return queues_[node].started - queues_[node].finished;
 }
 
 std::uint64_t Queues::total_in_flight() {
-  if (in_calendar_ == 0) return in_wheel_;
+  if (!settings_.tracks_total) return 0;
   const std::size_t page = (tick_ / kTicksInPage) & last_page_;
-  return in_wheel_ + in_calendar_ - page_sizes_[page] + count_after(calendar_[page].finishes, now_);
+  return in_wheel_ + (latest_ > now_ ? 1 : 0) + in_calendar_ - page_sizes_[page] +
+         count_after(calendar_[page].finishes, now_);
 }
 
 void Queues::change_speed(NodeId node, double mean_service) {
@@ -115,13 +123,16 @@ inline double Queues::service_time(NodeId node, std::uint64_t op) const {
 }
 
 inline bool Queues::add_to_calendar(double finish) {
+  if (const double earlier = std::exchange(latest_, 0); earlier > now_) {
+    calendar_[latest_page_].finishes[page_sizes_[latest_page_]++] = earlier;
+    ++in_calendar_;
+  }
   const std::uint64_t number = tick_of(finish) / kTicksInPage;
-  const std::size_t page = number & last_page_;
-  auto& finishes = calendar_[page].finishes;
-  if (number - tick_ / kTicksInPage > last_page_ || page_sizes_[page] == finishes.size())
+  latest_page_ = number & last_page_;
+  if (number - tick_ / kTicksInPage > last_page_ ||
+      page_sizes_[latest_page_] == Page().finishes.size())
     return false;
-  finishes[page_sizes_[page]++] = finish;
-  ++in_calendar_;
+  latest_ = finish;
   return true;
 }
 

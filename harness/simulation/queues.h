@@ -42,6 +42,7 @@ class Queues final : public OpCounter {
   routing::Reply perform(const routing::Operation& operation) override;
   std::uint64_t in_flight(NodeId node) override;
   std::uint64_t total_in_flight() override;
+  bool has_fewer_in_flight(NodeId node, std::uint64_t ops) override;
 
   /// For the ops that it has not begun. Call it at most once for a node.
   void change_speed(NodeId node, double mean_service);
@@ -118,6 +119,10 @@ class Queues final : public OpCounter {
   std::vector<std::uint32_t> page_sizes_;
   std::size_t last_page_ = 0;
   std::uint64_t in_calendar_ = 0;
+  // The latest finish is entered only with the next. Its place takes long to work out, and the
+  // loads of the next request would wait for a store to it.
+  double latest_ = 0;
+  std::size_t latest_page_ = 0;
   // A timing wheel, for nodes with ops that did not fit: each is under the tick of its next
   // departure.
   std::vector<NodeId> wheel_;

@@ -13,9 +13,10 @@ namespace {
 using routing::Clock;
 using routing::OperationKind;
 
-constexpr std::size_t kRequestBatch = 1024;
 /// These load while the ones before them are served. The processor drops a longer burst.
 constexpr std::size_t kPrefetchedKeys = 32;
+/// The tables of so few keys stay in the processor's cache.
+constexpr routing::KeyId kCachedKeys = 100'000;
 /// A node's counts, queue, calendar pages, wheel ticks, latencies and window marks.
 constexpr double kSimulatedNodeBytes = 700;
 
@@ -153,7 +154,7 @@ void ReplayPass::add_tier(Tier tier) {
 Backlogs ReplayPass::backlogs() const {
   Backlogs all{queues_->now(), queues_->backlogs()};
   for (const SharedTier* tier : tiers_) {
-    for (const SharedTier::Server& server : tier->servers())
+    for (const SharedTier::TierServer& server : tier->servers())
       all.times.push_back(std::max(0.0, server.idle_at - all.now));
   }
   return all;
@@ -227,7 +228,7 @@ void ReplayPass::serve_batch(std::size_t size) {
   std::array<KeyIndex, kRequestBatch> keys;
   setup_.replay.read_keys(position_, {keys.data(), size});
   const auto prefetch_from = [&](std::size_t first) {
-    if (first >= size) return;
+    if (first >= size || keys_.count() <= kCachedKeys) return;
     const std::span<const KeyIndex> next(&keys[first], std::min(kPrefetchedKeys, size - first));
     for (const KeyIndex key : next) keys_.prefetch(key);
     if (caches_) caches_->prefetch(next);
@@ -236,13 +237,10 @@ void ReplayPass::serve_batch(std::size_t size) {
   };
   prefetch_from(0);
 
-  std::array<std::uint8_t, kRequestBatch> writes;
-  if (!setup_.replay.read_writes(position_, {writes.data(), size})) {
+  auto& [writes, clients, times] = batch_;
+  if (!setup_.replay.read_writes(position_, {writes.data(), size}) && settings.writes > 0)
     draw_writes(settings.seed, settings.writes, position_, {writes.data(), size});
-  }
-  std::array<std::uint32_t, kRequestBatch> clients;
   arrivals_.read_clients(position_, {clients.data(), size});
-  std::array<double, kRequestBatch> times = {};
   if (queues_ != nullptr || traits_.clock >= Clock::kArrivals)
     arrivals_.read_times(position_, {times.data(), size});
   if (transition_ && !setup_.sizes.empty()) {

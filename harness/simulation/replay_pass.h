@@ -8,6 +8,7 @@
 #include <skewbench/harness/simulation/simulation.h>
 #include <skewbench/harness/simulation/transition.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -74,6 +75,15 @@ class ReplayPass {
   void report(SimulationResult& result) const;
 
  private:
+  static constexpr std::size_t kRequestBatch = 1024;
+
+  /// Of the requests under way. What the run does not have stays 0.
+  struct RequestColumns {
+    std::array<std::uint8_t, kRequestBatch> writes = {};
+    std::array<std::uint32_t, kRequestBatch> clients = {};
+    std::array<double, kRequestBatch> times = {};
+  };
+
   routing::Nodes& build_nodes(const SimulationObserver* observer);
   void add_tier(Tier tier);
   Backlogs backlogs() const;
@@ -105,6 +115,7 @@ class ReplayPass {
   std::vector<SharedTier*> tiers_;                       // Among the layers.
   std::optional<Latencies> latencies_;
   Arrivals arrivals_;
+  RequestColumns batch_;
   std::uint64_t position_ = plan_.start;
   routing::Reply slowest_;  // Of the fan-out under way.
   double requested_bytes_ = 0;

@@ -14,7 +14,7 @@ namespace skewbench::simulation {
 /// op: on the server that its key hashes to or, in a copied tier, on any, and a write on all.
 class SharedTier final : public routing::Layer {
  public:
-  struct Server {
+  struct TierServer {
     std::uint64_t ops = 0;
     double idle_at = 0;
   };
@@ -49,15 +49,16 @@ class SharedTier final : public routing::Layer {
 
   void resize(const routing::Handover& /*handover*/) override {}
 
-  const std::vector<Server>& servers() const { return servers_; }
+  const std::vector<TierServer>& servers() const { return servers_; }
 
   /// The most work of any server, in the ops of a node.
   double most_work() const {
-    return mean_service_ * static_cast<double>(std::ranges::max(servers_, {}, &Server::ops).ops);
+    return mean_service_ *
+           static_cast<double>(std::ranges::max(servers_, {}, &TierServer::ops).ops);
   }
 
   void clear_counts() {
-    for (Server& server : servers_) server.ops = 0;
+    for (TierServer& server : servers_) server.ops = 0;
   }
 
  private:
@@ -77,7 +78,7 @@ class SharedTier final : public routing::Layer {
 
   /// Adds an op on a server to the reply. Each `op` of a request has a service time of its own.
   void add_op(NodeId number, const routing::Request& request, NodeId op, routing::Reply& reply) {
-    Server& server = servers_[number];
+    TierServer& server = servers_[number];
     ++server.ops;
     if (!service_) return;
     // Positions fit 44 bits.
@@ -95,7 +96,7 @@ class SharedTier final : public routing::Layer {
   std::optional<RandomStream> service_;
   bool constant_service_;
   ExponentialTimes exponential_;
-  std::vector<Server> servers_;
+  std::vector<TierServer> servers_;
 };
 
 }  // namespace skewbench::simulation

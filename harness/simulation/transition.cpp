@@ -80,7 +80,13 @@ std::vector<double> Transition::fair_shares(double later) const {
   return shares;
 }
 
+void Transition::stand_on(routing::Nodes& sites) {
+  below_ = &sites;
+  only_passes_to(sites);
+}
+
 routing::Handover Transition::take_step() {
+  only_counts_in(nullptr, nullptr);
   routes_ = sites_;
   for (NodeId node = 0; node < after_.size(); ++node) {
     if (after_[node].health == Health::kDown) routes_[node] = kNoNode;
@@ -141,8 +147,7 @@ void Transition::start_copying(const Copying& copying, MemoryBudget& memory) {
   copies_per_request_ = copying.load * static_cast<double>(listed_.size()) / longest;
 }
 
-void Transition::copy_some() {
-  const double due = static_cast<double>(++requests_) * copies_per_request_;
+void Transition::copy_up_to(double due) {
   for (; is_copying() && static_cast<double>(copied_ + 1) <= due; ++copied_) {
     const std::size_t place = listed_[copied_ % listed_.size()];
     const KeyMove move = moves_[place];
@@ -170,11 +175,10 @@ NodeId Transition::holder_of(routing::KeyId key, NodeId site) const {
 routing::Reply Transition::perform(const routing::Operation& operation) {
   NodeId site = routes_[operation.node];
   if (site == kNoNode) return {};
-  if (is_copying() && operation.salt == 0 && operation.key != routing::kNoKey) {
+  if (is_copying() && operation.salt == 0 && operation.key != routing::kNoKey)
     site = holder_of(operation.key, site);
-  } else if (site == operation.node) {
-    return below_->perform(operation);
-  }
+  if (operation.cost == 1)
+    return below_->perform_one(operation.kind, site, operation.key, operation.salt);
   return below_->perform({operation.kind, site, operation.key, operation.salt, operation.cost});
 }
 

@@ -26,7 +26,7 @@ class Transition final : public routing::Nodes {
   /// What each site's work is measured against, in a stretch of which `later` came after the step.
   std::vector<double> fair_shares(double later) const;
 
-  void stand_on(routing::Nodes& sites) { below_ = &sites; }
+  void stand_on(routing::Nodes& sites);
   routing::Handover take_step();
 
   struct Copying {
@@ -40,7 +40,10 @@ class Transition final : public routing::Nodes {
   void start_copying(const Copying& copying, MemoryBudget& memory);
   bool is_copying() const { return copied_ < copies_; }
   /// Does the copying that is due in the time of one request.
-  void copy_some();
+  void copy_some() {
+    const double due = static_cast<double>(++requests_) * copies_per_request_;
+    if (static_cast<double>(copied_ + 1) <= due) copy_up_to(due);
+  }
   void prefetch(std::span<const routing::KeyId> keys) const;
 
   /// By site.
@@ -62,6 +65,7 @@ class Transition final : public routing::Nodes {
   };
 
   void list_moves(const Copying& copying, MemoryBudget& memory);
+  void copy_up_to(double due);
   NodeId holder_of(routing::KeyId key, NodeId site) const;
 
   const Cluster& before_;

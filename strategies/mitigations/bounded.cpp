@@ -114,6 +114,7 @@ class BoundedLoads final : public Layer {
   /// load < ceil(factor (total + 1) / n), multiplied out into whole numbers: in doubles,
   /// ceil(1.1 * 100) is 111.
   bool has_room(NodeId node) const {
+    if (CountsInFlight && are_equal_) return pass_.nodes.has_fewer_in_flight(node, most_ops_);
     const std::uint64_t load = CountsInFlight ? pass_.nodes.in_flight(node) : sent_[node];
     if (are_equal_) return load < most_ops_;
     return real(load) * one_op_ < allowance_ * pass_.capacities.of(node);

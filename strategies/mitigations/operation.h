@@ -74,6 +74,8 @@ class Nodes {
   /// The ops that have started and not finished.
   virtual std::uint64_t in_flight(NodeId /*node*/) { return 0; }
   virtual std::uint64_t total_in_flight() { return 0; }
+  /// Whether in_flight() is below `ops`, which is at least 1. That may be quicker to tell.
+  virtual bool has_fewer_in_flight(NodeId node, std::uint64_t ops) { return in_flight(node) < ops; }
 
   /// perform() for one op, which spares the call where that would only count.
   Reply perform_one(OperationKind kind, NodeId node, KeyId key, std::uint32_t salt) {
@@ -89,6 +91,8 @@ class Nodes {
     ops_by_node_ = by_node;
     ops_by_kind_ = by_kind;
   }
+  /// Says that perform() only passes each operation on to `next`.
+  void only_passes_to(const Nodes& next) { only_counts_in(next.ops_by_node_, next.ops_by_kind_); }
 
  private:
   std::uint64_t* ops_by_node_ = nullptr;
