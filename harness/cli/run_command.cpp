@@ -86,6 +86,7 @@ void note_unseen_options(Call& call, const Needs& needs, Part part,
     call.notes.add("--mitigation changes this table only where it copies or moves every key");
   }
   for (const std::string_view option : {"node-cache", "resize-at"}) {
+    if (option == "resize-at" && (needs.heat || needs.flows)) continue;
     if (call.arguments.has(option) && !needs.shows_operations())
       call.notes.add(fmt::format("--{} does not show in this table; try --table timeline", option));
   }

@@ -23,44 +23,44 @@ void identify_keys(std::span<const std::string_view> keys, std::vector<std::uint
 BurstFinder::BurstFinder(const Layout& layout, double write_share)
     : layout_(layout), write_share_(write_share) {
   const std::uint64_t window = routing::default_window(routing::serving_count(layout.cluster()));
-  scales_ = {{.window = window}, {.window = window / 16}};
+  series_ = {{.window = window}, {.window = window / 16}};
 }
 
 void BurstFinder::add(const KeyBlock& block, std::span<const std::uint32_t> ids,
                       std::span<const NodeId> holders) {
   const std::size_t width = Timeline::width_for(layout_);
-  for (Scale& scale : scales_) {
+  for (WindowSeries& series : series_) {
     with_charge(layout_, write_share_, block, holders, width,
-                [&](const auto& charge) { add_rows(block, ids, scale, charge); });
+                [&](const auto& charge) { add_rows(block, ids, series, charge); });
   }
-  if (scales_[0].peaks.size() >= 8) scales_.resize(1);
+  if (series_[0].peaks.size() >= 8) series_.resize(1);
 }
 
 template <class Charge>
-void BurstFinder::add_rows(const KeyBlock& block, std::span<const std::uint32_t> ids, Scale& scale,
-                           const Charge& charge) {
+void BurstFinder::add_rows(const KeyBlock& block, std::span<const std::uint32_t> ids,
+                           WindowSeries& series, const Charge& charge) {
   constexpr std::uint64_t kWorthNaming = 8;
-  if (scale.work.empty()) {
+  if (series.work.empty()) {
     const std::size_t nodes = layout_.cluster().size();
-    scale.all_work = scale.work = std::vector<double>(nodes);
-    scale.ballots.resize(std::bit_ceil(std::clamp<std::size_t>(32 * nodes, 1024, 65'536)));
+    series.all_work = series.work = std::vector<double>(nodes);
+    series.ballots.resize(std::bit_ceil(std::clamp<std::size_t>(32 * nodes, 1024, 65'536)));
   }
-  const std::size_t mask = scale.ballots.size() - 1;
+  const std::size_t mask = series.ballots.size() - 1;
   for (std::size_t row = 0; row < ids.size();) {
-    if (scale.open.requests == 0 && !block.times.empty()) {
+    if (series.open.requests == 0 && !block.times.empty()) {
       if (!first_time_) first_time_ = block.times[row];
-      scale.open.time = std::max(0.0, static_cast<double>(block.times[row] - *first_time_) / 1e9);
+      series.open.time = std::max(0.0, static_cast<double>(block.times[row] - *first_time_) / 1e9);
     }
-    std::uint64_t filled = scale.open.requests;
-    double squares = scale.squares;
-    for (; row < ids.size() && filled < scale.window; ++row) {
+    std::uint64_t filled = series.open.requests;
+    double squares = series.squares;
+    for (; row < ids.size() && filled < series.window; ++row) {
       const std::uint64_t requests = block.requests[row];
       const auto amount = static_cast<double>(static_cast<std::int64_t>(requests));
-      charge(row, amount, scale.work.data());
+      charge(row, amount, series.work.data());
       filled += requests;
       squares += amount * amount;
 
-      Ballot& ballot = scale.ballots[ids[row] & mask];
+      Ballot& ballot = series.ballots[ids[row] & mask];
       if (ballot.id != ids[row]) {
         if (ballot.lead > requests) {
           ballot.lead -= requests;
@@ -71,43 +71,43 @@ void BurstFinder::add_rows(const KeyBlock& block, std::span<const std::uint32_t>
       ballot.lead += requests;
       ballot.requests += requests;
       if (ballot.name == 0 && ballot.requests >= kWorthNaming) {
-        scale.names.emplace_back(block.keys[row]);
-        ballot.name = static_cast<std::uint32_t>(scale.names.size());
+        series.names.emplace_back(block.keys[row]);
+        ballot.name = static_cast<std::uint32_t>(series.names.size());
       }
     }
-    scale.open.requests = filled;
-    scale.squares = squares;
-    if (filled >= scale.window) close_window(scale);
+    series.open.requests = filled;
+    series.squares = squares;
+    if (filled >= series.window) close_window(series);
   }
 }
 
-void BurstFinder::close_window(Scale& scale) const {
-  Burst& open = scale.open;
+void BurstFinder::close_window(WindowSeries& series) const {
+  Burst& open = series.open;
   const auto requests = static_cast<double>(open.requests);
-  const Peak peak = peak_of(scale.work, requests, layout_.cluster().fair_shares());
-  scale.peaks.push_back(static_cast<float>(peak.load));
-  if (peak.load > scale.worst.peak_load) {
+  const Peak peak = peak_of(series.work, requests, layout_.cluster().fair_shares());
+  series.peaks.push_back(static_cast<float>(peak.load));
+  if (peak.load > series.worst.peak_load) {
     open.node = peak.node;
     open.peak_load = peak.load;
-    open.first_request = scale.seen + 1;
-    name_key(scale, open);
-    scale.worst = open;
-    scale.worst_draws = requests * requests / scale.squares;
+    open.first_request = series.seen + 1;
+    name_key(series, open);
+    series.worst = open;
+    series.worst_draws = requests * requests / series.squares;
   }
-  scale.seen += open.requests;
-  std::ranges::transform(scale.all_work, scale.work, scale.all_work.begin(), std::plus());
-  std::ranges::fill(scale.work, 0);
-  std::ranges::fill(scale.ballots, Ballot());
-  scale.names.clear();
-  scale.squares = 0;
+  series.seen += open.requests;
+  std::ranges::transform(series.all_work, series.work, series.all_work.begin(), std::plus());
+  std::ranges::fill(series.work, 0);
+  std::ranges::fill(series.ballots, Ballot());
+  series.names.clear();
+  series.squares = 0;
   open = {};
 }
 
-void BurstFinder::name_key(const Scale& scale, Burst& burst) const {
-  for (const Ballot& ballot : scale.ballots) {
+void BurstFinder::name_key(const WindowSeries& series, Burst& burst) const {
+  for (const Ballot& ballot : series.ballots) {
     const double share = static_cast<double>(ballot.requests) / static_cast<double>(burst.requests);
     if (ballot.name == 0 || share <= burst.key_share) continue;
-    const std::string_view key = scale.names[ballot.name - 1];
+    const std::string_view key = series.names[ballot.name - 1];
     std::vector<NodeId> holders(layout_.width());
     const KeyHash hash = layout_.hasher()(key);
     layout_.holders({&key, 1}, {&hash, 1}, holders);
@@ -121,34 +121,34 @@ void BurstFinder::name_key(const Scale& scale, Burst& burst) const {
 std::optional<Burst> BurstFinder::finish() {
   constexpr double kFalseAlarms = 0.01;
   constexpr double kWorthTelling = 1.2;  // Times the peak load of the whole.
-  Scale& scale = scales_.back();
-  if (4 * scale.open.requests >= scale.window) close_window(scale);
-  if (scale.peaks.size() < 2 || scale.worst.peak_load == 0) return std::nullopt;
+  WindowSeries& series = series_.back();
+  if (4 * series.open.requests >= series.window) close_window(series);
+  if (series.peaks.size() < 2 || series.worst.peak_load == 0) return std::nullopt;
 
   // Bernstein's bound on a node's share of a window, for every node and window at once.
   const std::vector<double>& fair_shares = layout_.cluster().fair_shares();
-  const auto seen = static_cast<double>(scale.seen);
+  const auto seen = static_cast<double>(series.seen);
   const double rarity =
-      portable_log(static_cast<double>(scale.peaks.size() * fair_shares.size()) / kFalseAlarms) /
-      scale.worst_draws;
+      portable_log(static_cast<double>(series.peaks.size() * fair_shares.size()) / kFalseAlarms) /
+      series.worst_draws;
   std::vector<double> bounds;
-  for (const double work : scale.all_work) {
+  for (const double work : series.all_work) {
     const double share = std::min(1.0, work / seen);
     bounds.push_back(share + std::sqrt(2 * share * (1 - share) * rarity) + 2 * rarity / 3);
   }
-  Burst burst = scale.worst;
+  Burst burst = series.worst;
   burst.chance_load = peak_of(bounds, 1, fair_shares).load;
-  const double overall = peak_of(scale.all_work, seen, fair_shares).load;
+  const double overall = peak_of(series.all_work, seen, fair_shares).load;
   if (burst.peak_load <= std::max(burst.chance_load, kWorthTelling * overall)) return std::nullopt;
 
   const double excess =
-      burst.peak_load * fair_shares[burst.node] - scale.all_work[burst.node] / seen;
+      burst.peak_load * fair_shares[burst.node] - series.all_work[burst.node] / seen;
   if (4 * burst.key_share < excess) burst.key.reset();
-  burst.window_requests = scale.window;
-  burst.windows = scale.peaks.size();
+  burst.window_requests = series.window;
+  burst.windows = series.peaks.size();
   burst.windows_over = std::ranges::count_if(
-      scale.peaks, [&](float peak) { return peak >= static_cast<float>(burst.chance_load); });
-  burst.lowest_load = std::ranges::min(scale.peaks);
+      series.peaks, [&](float peak) { return peak >= static_cast<float>(burst.chance_load); });
+  burst.lowest_load = std::ranges::min(series.peaks);
   return burst;
 }
 

@@ -36,7 +36,7 @@ class BurstFinder {
     std::uint64_t requests = 0;
   };
 
-  struct Scale {
+  struct WindowSeries {
     std::uint64_t window = 0;
     Burst open;
     double squares = 0;  // Of the open window's rows, each of which chance moves as a whole.
@@ -52,15 +52,15 @@ class BurstFinder {
   };
 
   template <class Charge>
-  void add_rows(const KeyBlock& block, std::span<const std::uint32_t> ids, Scale& scale,
+  void add_rows(const KeyBlock& block, std::span<const std::uint32_t> ids, WindowSeries& series,
                 const Charge& charge);
-  void close_window(Scale& scale) const;
-  void name_key(const Scale& scale, Burst& burst) const;
+  void close_window(WindowSeries& series) const;
+  void name_key(const WindowSeries& series, Burst& burst) const;
 
   const Layout& layout_;
   double write_share_;
   std::optional<std::int64_t> first_time_;
-  std::vector<Scale> scales_;  // The long one, and the short one while it may be wanted.
+  std::vector<WindowSeries> series_;  // The long one, and the short one while it may be wanted.
 };
 
 }  // namespace skewbench

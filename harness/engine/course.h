@@ -3,6 +3,7 @@
 #include <skewbench/harness/engine/scenario.h>
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,6 +32,17 @@ class CourseMaker {
   MemoryBudget memory_;
   std::map<std::pair<ClusterPtr, const Step*>, ClusterPtr> changed_;
 };
+
+/// What `make` returns, or nothing if it throws UsageError: for searches, to which a setting that
+/// cannot serve the cluster is simply no candidate.
+template <class Make>
+auto unless_refused(const Make& make) -> std::optional<decltype(make())> {
+  try {
+    return make();
+  } catch (const UsageError&) {
+    return std::nullopt;
+  }
+}
 
 /// What placements, steps and results may take. --memory is also a way to make a trace's table of
 /// keys tiny, so they always get as much as the program itself takes.

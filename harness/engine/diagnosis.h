@@ -78,6 +78,8 @@ struct Remedy {
   std::string change;  ///< What to do, as a short phrase.
   double peak_change = 1;  ///< The busiest node's work with it, over that without.
   std::optional<double> moved_key_share;
+  /// Where bursts are the cause, the same as `peak_change` for the worst window.
+  std::optional<double> window_change;
 
   /// The command that shows it: its name, empty for the main job, and the options that it takes in
   /// place of the scenario's own. No options if there is no such command.

@@ -63,15 +63,6 @@ struct CourseBatch {
     groups = waiting.first(taken);
     waiting = waiting.subspan(taken);
   }
-
-  void build(const Needs& needs, unsigned threads) {
-    std::vector<BuiltCourses::value_type*> entries;
-    for (auto& entry : built) entries.push_back(&entry);
-    parallel_for(entries.size(), threads, [&](std::size_t i, unsigned /*worker*/) {
-      entries[i]->second =
-          build_course(*entries[i]->first, needs, std::max<unsigned>(1, threads / entries.size()));
-    });
-  }
 };
 
 /// Whole sources go to threads where they divide evenly enough; otherwise threads share each one.
@@ -134,7 +125,7 @@ std::vector<Result> run_scenarios(std::span<const Scenario> scenarios, const Nee
                       "--memory, or split the sweep with --part",
                       readable_bytes(room)));
     }
-    batch.build(needs, resources.threads);
+    build_missing(batch.built, needs, resources.threads);
     std::vector<const BuiltCourse*> built;
     for (const ResultGroup& group : batch.groups)
       built.push_back(batch.built.at(group[0]->scenario.course).get());

@@ -154,7 +154,7 @@ void LoadCounter::add_partitions(std::span<const Load> loads) {
   std::ranges::copy(loads, sums_of(0)[0].partitions.begin());
 }
 
-LoadCounter::Outcome LoadCounter::finish(std::optional<double> write_share) {
+LoadCounter::CountedSteps LoadCounter::finish(std::optional<double> write_share) {
   std::vector<Sums> sums = std::move(sums_of(0));
   for (std::vector<Sums>& worker : std::span(sums_).subspan(1)) {
     for (std::size_t step = 0; step < worker.size(); ++step) {
@@ -166,7 +166,7 @@ LoadCounter::Outcome LoadCounter::finish(std::optional<double> write_share) {
     }
   }
 
-  Outcome outcome{.partitions = sums[0].partitions};
+  CountedSteps outcome{.partitions = sums[0].partitions};
   std::vector<Load> partitions;
   for (std::size_t step = 0; step < layouts_.size(); ++step) {
     const Layout& layout = layouts_[step];

@@ -21,7 +21,7 @@ class LoadCounter {
   /// Gives the current block's hashes under the hasher of a step.
   using HashesOfStep = std::function<std::span<const KeyHash>(std::size_t step)>;
 
-  struct Outcome {
+  struct CountedSteps {
     std::vector<StepResult> steps;
     std::vector<Load> partitions;  ///< At step 0.
   };
@@ -36,7 +36,7 @@ class LoadCounter {
   void add_partitions(std::span<const Load> loads);
 
   /// `write_share` is for an input that does not record its writes.
-  Outcome finish(std::optional<double> write_share);
+  CountedSteps finish(std::optional<double> write_share);
 
  private:
   struct Sums;

@@ -42,6 +42,7 @@ inline Source generated_source(const Mixture& generator, const GeneratorOptions&
 /// A source that is being read. One thread at a time may count it, any number of times.
 struct OpenSource {
   explicit OpenSource(const Source& source) : stats(source.stats), workload(source.open()) {}
+  explicit OpenSource(std::shared_ptr<Workload> given) : workload(std::move(given)) {}
 
   std::shared_ptr<const PartitionStats> stats;
   std::shared_ptr<Workload> workload;

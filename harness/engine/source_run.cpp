@@ -4,6 +4,7 @@
 #include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/engine/source_run.h>
 #include <skewbench/harness/engine/spreading.h>
+#include <skewbench/harness/engine/timed_run.h>
 #include <skewbench/harness/engine/timeline.h>
 #include <skewbench/harness/engine/workload_pass.h>
 #include <skewbench/harness/engine/worst_failure.h>
@@ -91,9 +92,10 @@ void diagnose_all(const ResultGroup& results, SharedPass& pass, const BuiltCours
     results[i]->diagnosis = plain[number_of[i]].diagnosis;
 }
 
-/// The result's course with every pending step taken.
-std::shared_ptr<const Course> settled_course(OpenSource& source, const Result& result,
-                                             BuiltCourses& built, const Resources& resources) {
+/// The result's course with every pending step taken. Step 1 meets the traffic of `first`.
+std::shared_ptr<const Course> settled_course(OpenSource& source, OpenSource& first,
+                                             const Result& result, BuiltCourses& built,
+                                             const Resources& resources) {
   const Harm harm{result.by, result.has(Measure::kRequests) ? Measure::kRequests : result.by,
                   result.totals().writes ? std::nullopt : std::optional(result.writes())};
   Course course = result.course();
@@ -101,8 +103,9 @@ std::shared_ptr<const Course> settled_course(OpenSource& source, const Result& r
   while (!course.pending.empty()) {
     std::vector<Step> steps = course.pending;
     steps[0] = in_context("--resize " + steps[0].text, [&] {
-      return step_of(worst_failure(source, layouts.layouts.back(), *steps[0].as<WorstFailure>(),
-                                   harm, resources));
+      return step_of(worst_failure(course.stages.size() == 1 ? first : source,
+                                   layouts.layouts.back(), *steps[0].as<WorstFailure>(), harm,
+                                   resources));
     });
     course = CourseMaker(resources.memory).extended(std::move(course), steps);
     for (const Stage& stage : std::span(course.stages).subspan(layouts.layouts.size())) {
@@ -114,23 +117,23 @@ std::shared_ptr<const Course> settled_course(OpenSource& source, const Result& r
   return settled;
 }
 
-void take_pending_steps(OpenSource& source, ResultGroup results, BuiltCourses& built,
-                        const Needs& needs, const Resources& resources) {
+void take_pending_steps(OpenSource& source, OpenSource& first, ResultGroup results,
+                        BuiltCourses& built, const Needs& needs, const Resources& resources) {
   std::erase_if(results, [](const Result* result) { return result->course().pending.empty(); });
   if (results.empty()) return;
   SharedPass pass(built);
   std::map<const StepResult*, std::shared_ptr<const Course>> settled;
   for (Result* result : results) {
     auto& course = settled[&result->step()];
-    if (!course) course = settled_course(source, *result, built, resources);
+    if (!course) course = settled_course(source, first, *result, built, resources);
     result->scenario.course = course;
     pass.job_for(result->scenario, course);
   }
   pass.run(source, {.flows = needs.flows}, {}, resources, nullptr);
   for (Result* result : results) {
-    const auto [first, start] = std::pair(result->steps[0], result->start);
+    const auto [unchanged, start] = std::pair(result->steps[0], result->start);
     pass.fill(*result);
-    result->steps[0] = first;
+    result->steps[0] = unchanged;
     result->start = start;
   }
 }
@@ -186,7 +189,6 @@ StepResult with_work(StepResult step, const Work& work, const Costs& costs,
 SimulationSettings settings_for(const Result& result, std::size_t step, const Replay& replay,
                                 const BuiltCourse& course, const Needs& needs) {
   SimulationSettings settings = result.scenario.settings;
-  settings.stored_keys = result.totals().keys;
   settings.wants_layout = true;
   settings.latency &= step == 0;
   if (step > 0) return settings;
@@ -206,12 +208,9 @@ SimulationSettings settings_for(const Result& result, std::size_t step, const Re
 std::vector<Layout> simulate_step(Result& result, std::size_t step, const Replay& replay,
                                   const BuiltCourse& course, const Needs& needs,
                                   const Resources& resources) {
-  const Layout& layout = course.layouts[step];
-  const bool spreads = layout.hasher().spreads_empty && result.workload->spread_requests > 0;
-  const auto spread = spreads ? spread_replay(replay) : nullptr;
   SimulationResult simulated =
-      simulate(spread ? *spread : replay, layout, *result.scenario.mitigation,
-               settings_for(result, step, replay, course, needs), resources);
+      simulate_after(result, replay, course.layouts[step], *result.scenario.mitigation,
+                     settings_for(result, step, replay, course, needs), resources);
 
   std::vector<Layout> layouts;
   if (simulated.layout) layouts.push_back(*std::move(simulated.layout));
@@ -229,9 +228,11 @@ std::vector<Layout> simulate_step(Result& result, std::size_t step, const Replay
   return layouts;
 }
 
-/// `results` share one replay.
-void simulate_all(OpenSource& source, const Replay& replay, const ResultGroup& results,
-                  const BuiltCourses& built, const Needs& needs, const Resources& resources) {
+using OwnLayouts = std::map<const Result*, std::vector<Layout>>;
+
+/// `results` share one replay. Returns the layouts of those whose mitigation makes its own.
+OwnLayouts simulate_all(const Replay& replay, const ResultGroup& results, const BuiltCourses& built,
+                        const Needs& needs, const Resources& resources) {
   std::vector<std::pair<Result*, std::size_t>> runs;
   for (Result* result : results) {
     const std::size_t steps = needs.later_steps || moves_keys(*result) ? result->steps.size() : 1;
@@ -254,14 +255,35 @@ void simulate_all(OpenSource& source, const Replay& replay, const ResultGroup& r
                                   own.portion(1.0 / runs.size()));
       });
 
-  std::vector<Layout> layouts;
+  OwnLayouts own;
   for (std::size_t run = 0; run < runs.size(); ++run) {
-    std::ranges::move(ends[run], std::back_inserter(layouts));
-    if (layouts.size() < runs[run].first->steps.size()) continue;
-    Result& result = *runs[run].first;
-    count_where_keys_went(source, result, built.at(result.scenario.course)->layouts[0], layouts,
-                          needs, resources.portion(0));
-    layouts.clear();
+    for (Layout& layout : ends[run]) own[runs[run].first].push_back(std::move(layout));
+  }
+  return own;
+}
+
+/// `results` share one replay, and the time of any step.
+void finish_simulated(OpenSource& source, const Replay& replay, const ResultGroup& results,
+                      BuiltCourses& built, const Needs& needs, const Resources& resources) {
+  const Resources aside = resources.portion(0);
+  std::optional<TimedRun> timed;
+  if (results[0]->scenario.is_timed()) {
+    timed.emplace(source, replay, *results[0]);
+    take_pending_steps(source, timed->after_step(), results, built, needs, aside);
+  }
+  const OwnLayouts own = simulate_all(replay, results, built, needs, resources);
+  for (Result* result : results) {
+    const std::vector<Layout>& given = built.at(result->scenario.course)->layouts;
+    const std::vector<Layout>& layouts = own.contains(result) ? own.at(result) : given;
+    if (own.contains(result))
+      count_where_keys_went(source, *result, given[0], layouts, needs, aside);
+    if (!timed) continue;
+    if (needs.diagnosis)
+      timed->add_diagnosis(*result, built.at(result->scenario.plain_course)->layouts[0], needs,
+                           aside);
+    if (needs.heat) timed->add_heat(*result, given, needs, aside);
+    if (needs.later_steps || needs.flows || needs.diagnosis)
+      timed->weigh_moves(*result, layouts, needs, aside);
   }
 }
 
@@ -290,17 +312,31 @@ std::shared_ptr<const BuiltCourse> build_course(const Course& course, const Need
   return std::make_shared<const BuiltCourse>(std::move(built));
 }
 
+void build_missing(BuiltCourses& built, const Needs& needs, unsigned threads) {
+  std::vector<BuiltCourses::value_type*> missing;
+  for (auto& entry : built) {
+    if (!entry.second) missing.push_back(&entry);
+  }
+  parallel_for(missing.size(), threads, [&](std::size_t i, unsigned /*worker*/) {
+    missing[i]->second =
+        build_course(*missing[i]->first, needs, std::max<unsigned>(1, threads / missing.size()));
+  });
+}
+
 void count_source(OpenSource& source, const ResultGroup& results, BuiltCourses& built,
                   const Needs& needs, const Resources& resources, TimingKeys* keys) {
   SharedPass pass(built);
   const Source& given = *results[0]->scenario.source;
   const std::uint64_t steady_requests = given.is_steady() ? given.options.requests : 0;
   const bool seeks_burst = needs.bursts && steady_requests == 0;
-  for (const Result* result : results) {
+  ResultGroup untimed;
+  for (Result* result : results) {
     const Scenario& scenario = result->scenario;
     PassJob& job = pass.job_for(scenario, scenario.course);
-    job.in_order |= !scenario.is_simulated || needs.heat;
     job.steady_requests = steady_requests;
+    if (scenario.is_timed()) continue;
+    untimed.push_back(result);
+    job.in_order |= !scenario.is_simulated || needs.heat;
     if (needs.diagnosis) pass.job_for(scenario, scenario.plain_course).seeks_burst = seeks_burst;
   }
   pass.run(source, needs, results[0]->scenario.by.value_or(Measure::kRequests), resources, keys);
@@ -309,26 +345,68 @@ void count_source(OpenSource& source, const ResultGroup& results, BuiltCourses& 
     result->by = checked_measure(*result);
     pass.fill(*result);
   }
-  if (needs.diagnosis) diagnose_all(results, pass, built, resources.threads);
+  if (needs.diagnosis) diagnose_all(untimed, pass, built, resources.threads);
   if (!needs.partitions && !needs.remedies) pass.forget_partitions();
-  take_pending_steps(source, results, built, needs, resources.portion(0));
+  take_pending_steps(source, source, untimed, built, needs, resources.portion(0));
+}
+
+std::vector<Result> count_courses(OpenSource& source, const Scenario& scenario,
+                                  std::span<const std::shared_ptr<const Course>> courses,
+                                  BuiltCourses& built, const Needs& needs,
+                                  const Resources& resources) {
+  std::vector<Result> results(courses.size(), {.scenario = scenario});
+  ResultGroup group;
+  for (std::size_t i = 0; i < courses.size(); ++i) {
+    results[i].scenario.course = results[i].scenario.plain_course = courses[i];
+    results[i].scenario.is_simulated = false;
+    built.try_emplace(courses[i]);
+    group.push_back(&results[i]);
+  }
+  build_missing(built, needs, resources.threads);
+  if (!group.empty()) count_source(source, group, built, needs, resources);
+  return results;
+}
+
+std::vector<Result> count_layouts(OpenSource& source, const Scenario& scenario,
+                                  std::span<const Layout> layouts, const Needs& needs,
+                                  const Resources& resources) {
+  BuiltCourses built;
+  std::vector<std::shared_ptr<const Course>> courses;
+  for (const Layout& layout : layouts) {
+    courses.push_back(std::make_shared<const Course>(Course{{layout.stage()}}));
+    built[courses.back()] = std::make_shared<const BuiltCourse>(
+        BuiltCourse{{layout}, needs.diagnosis ? layout.partition_shares() : std::vector<double>()});
+  }
+  return count_courses(source, scenario, courses, built, needs, resources);
+}
+
+SimulationResult simulate_after(const Result& counted, const Replay& replay, const Layout& layout,
+                                const MitigationStack& stack, SimulationSettings settings,
+                                const Resources& resources) {
+  settings.stored_keys = counted.totals().keys;
+  const bool spreads = layout.hasher().spreads_empty && counted.workload->spread_requests > 0;
+  const auto spread = spreads ? spread_replay(replay) : nullptr;
+  return simulate(spread ? *spread : replay, layout, stack, settings, resources);
 }
 
 void run_source(OpenSource& source, const ResultGroup& results, BuiltCourses built,
                 const Needs& needs, const Resources& resources, TimingKeys* keys) {
   constexpr double kScanPartOfSimulation = 0.05;
-  std::map<std::uint64_t, ResultGroup> simulated_by_seed;
+  std::map<std::uint64_t, std::map<double, ResultGroup>> simulated;  // By seed and time of step.
   for (Result* result : results) {
-    const Scenario& scenario = result->scenario;
-    if (scenario.is_simulated) simulated_by_seed[scenario.settings.seed].push_back(result);
+    const SimulationSettings& settings = result->scenario.settings;
+    if (result->scenario.is_simulated)
+      simulated[settings.seed][settings.resize_at].push_back(result);
   }
-  const double scan_part = simulated_by_seed.empty() ? 1 : kScanPartOfSimulation;
+  const double scan_part = simulated.empty() ? 1 : kScanPartOfSimulation;
   count_source(source, results, built, needs, resources.portion(scan_part), keys);
-  for (const auto& [seed, group] : simulated_by_seed) {
+  for (const auto& [seed, groups] : simulated) {
     const auto replay =
-        source.workload->replay(group[0]->scenario.source->warmup, seed, resources.portion(0));
-    simulate_all(source, *replay, group, built, needs,
-                 resources.portion((1 - scan_part) / simulated_by_seed.size()));
+        source.workload->replay(results[0]->scenario.source->warmup, seed, resources.portion(0));
+    for (const auto& [at, group] : groups) {
+      finish_simulated(source, *replay, group, built, needs,
+                       resources.portion((1 - scan_part) / (simulated.size() * groups.size())));
+    }
   }
 }
 

@@ -1,18 +1,18 @@
 #pragma once
 
-#include <skewbench/model/window.h>
+#include <skewbench/harness/engine/step_result.h>
+#include <skewbench/harness/engine/window_sums.h>
 #include <skewbench/strategies/layout.h>
 #include <skewbench/workloads/workload.h>
 
 #include <cstdint>
-#include <deque>
 #include <span>
 #include <vector>
 
 namespace skewbench {
 
-/// The window for a timeline of this many requests: the `chosen` one, or if that is 0 then 1,000
-/// requests, doubled until there are at most 128 whole windows. Throws past the limit on windows.
+/// The window for a timeline of this many requests: the `chosen` one, or if that is 0 then a
+/// doubled one. Throws past the limit on windows.
 std::uint64_t window_for(std::uint64_t requests, std::uint64_t chosen);
 
 /// Calls `use(charge)`, where `charge(row, requests, work)` adds that many requests of a row of an
@@ -37,8 +37,7 @@ void with_charge(const Layout& layout, double write_share, const KeyBlock& block
   });
 }
 
-/// The peak load in each window of requests, found in one pass over a stream of unknown length.
-/// It keeps every window size that may yet prove to be the automatic one.
+/// The peak load in each window of requests.
 class Timeline {
  public:
   enum class Keeps { kAll, kWorst };
@@ -57,30 +56,27 @@ class Timeline {
   void add(const KeyBlock& block, std::span<const NodeId> holders);
 
   /// The last window may be short; but a short one is the worst only if there is no other.
-  std::vector<Window> finish();
+  std::vector<Window> finish() { return sums_.finish(); }
 
  private:
-  struct Scale {
-    std::uint64_t window = 0;
-    std::uint64_t filled = 0;
-    std::optional<double> start;  // Of the open window.
-    std::vector<double> work;     // By node, in the open window.
-    std::vector<Window> closed;
-  };
-
-  template <class Charge>
-  void add_rows(const KeyBlock& block, const Charge& charge);
-  template <class Charge>
-  void add_in_time(const KeyBlock& block, const Charge& charge);
-  void close_window(std::size_t scale);
-
   const Layout& layout_;
   double write_share_;
-  bool automatic_;
-  Keeps keeps_;
-  double seconds_;
-  std::optional<std::int64_t> first_time_;
-  std::deque<Scale> scales_;  // Each has windows twice as long as the one before.
+  WindowSums<Window> sums_;
+};
+
+/// The busiest partitions of each window, counted exactly. The windows are always doubled.
+class HeatCounter {
+ public:
+  /// `window` is as for a Timeline. Keeps a reference to `layout`.
+  HeatCounter(const Layout& layout, std::uint64_t window);
+
+  void add(const KeyBlock& block, std::span<const KeyHash> hashes);
+  std::vector<HeatWindow> finish() { return sums_.finish(); }
+
+ private:
+  const Layout& layout_;
+  WindowSums<HeatWindow> sums_;
+  std::vector<PartitionId> partitions_;
 };
 
 }  // namespace skewbench

@@ -1,6 +1,5 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/harness/engine/bursts.h>
-#include <skewbench/harness/engine/heat.h>
 #include <skewbench/harness/engine/load_counter.h>
 #include <skewbench/harness/engine/random_peaks.h>
 #include <skewbench/harness/engine/result_details.h>
@@ -239,7 +238,7 @@ class WorkloadPass {
   Counted finish_job(std::size_t job, const WorkloadFacts& facts) {
     JobSums& sums = sums_[job];
     const Layout& layout = jobs_[job].layouts[0];
-    LoadCounter::Outcome counted = sums.counter.finish(
+    LoadCounter::CountedSteps counted = sums.counter.finish(
         facts.totals.writes ? std::nullopt : std::optional(jobs_[job].write_share));
     StepResult& first = counted.steps[0];
     if (facts.totals.has_order && facts.totals.is_traffic) {

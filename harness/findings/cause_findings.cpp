@@ -283,11 +283,7 @@ std::string burst_text(const ScenarioTables& tables) {
 
 Findings cause_findings(const ScenarioTables& tables) {
   std::string lead;
-  if (tables.summary.has("resize_at")) {
-    lead = fmt::format(
-        "The cause is that of the whole run without the step{}, whose peak load is {:.2f}.",
-        tables.is_mitigated() ? " or the mitigation" : "", tables.summary["plain_peak"]);
-  } else if (tables.is_mitigated()) {
+  if (tables.is_mitigated()) {
     lead = tables.plain_peak()
                ? fmt::format("Without the mitigation it is {:.2f}.", *tables.plain_peak())
                : "Without the mitigation, the cause is this.";

@@ -23,6 +23,7 @@ void spare_unseen_replays(std::span<Scenario> scenarios, const Needs& needs) {
   for (Scenario& scenario : scenarios) {
     // A trace's warm-up is checked by replaying it.
     scenario.is_simulated &= needs.shows_operations() || scenario.source->warmup > 0 ||
+                             (scenario.is_timed() && (needs.heat || needs.flows)) ||
                              scenario.mitigation->traits().state == DataPath::kMove;
   }
 }

@@ -223,15 +223,18 @@ void write_miss_rows(const Result& result, TableWriter& writer) {
 
 void write_heat_rows(const Result& result, TableWriter& writer) {
   std::uint64_t served = 0;
-  for (std::uint64_t number = 1; const HeatWindow& window : result.step().heat) {
-    for (const HeatCell& cell : window.busiest) {
-      writer.add({number, served + 1, time_cell(result, window.time, served),
-                  std::uint64_t{cell.partition}, node_cell(result.course().cluster(), cell.node),
-                  cell.requests,
-                  static_cast<double>(cell.requests) / static_cast<double>(window.requests)});
+  std::uint64_t number = 1;
+  for (std::size_t step = 0; step < result.steps.size(); ++step) {
+    for (const HeatWindow& window : result.step(step).heat) {
+      for (const HeatCell& cell : window.busiest) {
+        writer.add({number, served + 1, time_cell(result, window.time, served),
+                    std::uint64_t{cell.partition},
+                    node_cell(result.course().cluster(step), cell.node), cell.requests,
+                    static_cast<double>(cell.requests) / static_cast<double>(window.requests)});
+      }
+      served += window.requests;
+      ++number;
     }
-    served += window.requests;
-    ++number;
   }
 }
 
@@ -258,7 +261,7 @@ void write_partition_rows(const Result& result, TableWriter& writer) {
 void write_remedy_rows(const Result& result, TableWriter& writer) {
   for (const Remedy& remedy : result.remedies.value()) {
     writer.add({remedy.name, remedy.peak_change, cell_of(remedy.moved_key_share),
-                text_cell(remedy.command), remedy.change});
+                text_cell(remedy.command), remedy.change, cell_of(remedy.window_change)});
   }
 }
 
@@ -385,8 +388,9 @@ const Catalog<TableInfo>& result_tables() {
        bursts_table(),
        {.name = "remedies",
         .summary = "what was tried on this input and helps, the best first, with its command",
-        .needs = {.diagnosis = true, .remedies = true},
-        .columns = {"remedy", "peak_change", "moved_key_share", "command", "change"},
+        .needs = {.diagnosis = true, .bursts = true, .remedies = true},
+        .columns = {"remedy", "peak_change", "moved_key_share", "command", "change",
+                    "window_change"},
         .write_rows = write_remedy_rows}});
   return tables;
 }

@@ -67,21 +67,6 @@ routing::KeyNotes notes_for(const MitigationStack& stack, const Layout& layout) 
   return ends_in_baseline ? routing::none_mitigation().notes({}, layout) : routing::KeyNotes();
 }
 
-/// Where the step comes among the positions.
-std::uint64_t position_of_step(const Replay& replay, const Layout& layout,
-                               const SimulationSettings& settings) {
-  if (layout.stage().spreads_reads() != settings.step->layout->stage().spreads_reads())
-    throw UsageError("--resize-at cannot follow a step that starts or stops reading from copies");
-  const auto before = static_cast<std::uint64_t>(
-      std::llround(settings.resize_at * static_cast<double>(replay.measured())));
-  if (before == 0 || before == replay.measured()) {
-    throw UsageError("--resize-at {} leaves none of the {} requests {} the step",
-                     settings.resize_at, with_commas(replay.measured()),
-                     before == 0 ? "before" : "after");
-  }
-  return replay.warmup() + before;
-}
-
 /// Also gives the whole windows of the standard length.
 SimulationResult measure_pass(const Setup& setup, ReplayPass& pass, std::vector<Window>& windows,
                               const Resources& resources) {
@@ -152,6 +137,25 @@ void check_replay_length(std::uint64_t requests) {
   }
 }
 
+std::optional<double> time_of_request(const Replay& replay, std::uint64_t request) {
+  double first = 0;
+  double time = 0;
+  if (!replay.read_times(replay.warmup(), {&first, 1})) return std::nullopt;
+  replay.read_times(replay.warmup() + request, {&time, 1});
+  return std::round((time - first) * 1e9) / 1e9;
+}
+
+std::uint64_t requests_before_step(const Replay& replay, const SimulationSettings& settings) {
+  const auto before = static_cast<std::uint64_t>(
+      std::llround(settings.resize_at * static_cast<double>(replay.measured())));
+  if (before == 0 || before == replay.measured()) {
+    throw UsageError("--resize-at {} leaves none of the {} requests {} the step",
+                     settings.resize_at, with_commas(replay.measured()),
+                     before == 0 ? "before" : "after");
+  }
+  return before;
+}
+
 SimulationResult simulate(const Replay& replay, const Layout& layout, const MitigationStack& given,
                           const SimulationSettings& settings, const Resources& resources,
                           const SimulationObserver* observer) {
@@ -174,8 +178,10 @@ SimulationResult simulate(const Replay& replay, const Layout& layout, const Miti
   std::optional<PlannedStep> step;
   if (settings.step) {
     check_mitigations(stack, settings.step->layout->stage());
+    if (layout.stage().spreads_reads() != settings.step->layout->stage().spreads_reads())
+      throw UsageError("--resize-at cannot follow a step that starts or stops reading from copies");
     step =
-        PlannedStep{position_of_step(replay, layout, settings),
+        PlannedStep{replay.warmup() + requests_before_step(replay, settings),
                     routing::KeyStates(source, notes_for(stack, *settings.step->layout), memory)};
   }
   const Setup setup{replay, layout, stack, settings, offer, capacities, keys, sizes, memory};

@@ -163,6 +163,12 @@ bool learns(const MitigationStack& stack);
 /// Throws UsageError if these are too many to go through one by one.
 void check_replay_length(std::uint64_t requests);
 
+/// Seconds from the first measured request to this one, counted from 0, if the replay has times.
+std::optional<double> time_of_request(const Replay& replay, std::uint64_t request);
+
+/// The measured requests that come before a timed step. Throws UsageError if a side has none.
+std::uint64_t requests_before_step(const Replay& replay, const SimulationSettings& settings);
+
 /// Replays the requests through the mitigations, on the calling thread. Throws, before the
 /// first request, UsageError if they cannot serve the layout or OverBudget if they would not fit
 /// `resources.memory`; and OverBudget later if the copies that they leave behind outgrow it.

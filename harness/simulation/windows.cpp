@@ -16,14 +16,6 @@ WindowCutter::WindowCutter(const ReplayPass& pass, const Replay& replay, std::ui
       seconds_(seconds),
       ops_before_(pass.ops().size()) {}
 
-std::optional<double> WindowCutter::time_at(std::uint64_t position) const {
-  double first = 0;
-  double time = 0;
-  if (!replay_.read_times(replay_.warmup(), {&first, 1})) return std::nullopt;
-  replay_.read_times(position, {&time, 1});
-  return std::round((time - first) * 1e9) / 1e9;
-}
-
 std::uint64_t WindowCutter::find_end() const {
   if (seconds_ == 0) return start_ + length_;
   std::uint64_t inside = start_;

@@ -21,8 +21,9 @@ class WindowCutter {
   Window close();
 
  private:
-  /// Since measuring started.
-  std::optional<double> time_at(std::uint64_t position) const;
+  std::optional<double> time_at(std::uint64_t position) const {
+    return time_of_request(replay_, position - replay_.warmup());
+  }
   std::uint64_t find_end() const;
 
   const ReplayPass& pass_;

@@ -23,25 +23,28 @@ def charts(sweep: Sweep) -> Iterator[Chart]:
     sizes = (windows.requests / windows.share).round().to_numpy()
     edges = np.append(windows.first_request.to_numpy() - 1, sizes.sum())
 
-    # The highest in any one window, so that a short burst gets a row. The colours stop at the most
-    # that a whole window has, since a short last one is uneven by chance.
-    by_partition = cells.groupby("partition")
-    chosen = by_partition.requests.max().nlargest(MOST_ROWS).index
-    chosen = by_partition.requests.sum()[chosen].sort_values(ascending=False, kind="stable").index
-    shares = cells.pivot(index="partition", columns="window", values="share").loc[chosen]
-    most = cells.requests.max() / sizes[0]
-
     noun = "partition" if case.settings["partitions"] else "arc" if case["copies"] > 1 else "node"
-    nodes = by_partition.node.first()[chosen]
     if noun == "arc" and (cells.groupby("node").partition.nunique() == 1).all():
         noun = "node"
-    names = short_names([node or "no live copy" for node in nodes], 18)
+    # After a timed step, a node may have another number and a partition another node.
+    cells = cells.assign(node=[node or "no live copy" for node in cells.node])
+    cells["row"] = cells.groupby("node" if noun == "node" else ["partition", "node"]).ngroup()
+
+    # The highest in any one window, so that a short burst gets a row. The colours stop at the most
+    # that a whole window has, since a short last one is uneven by chance.
+    by_row = cells.groupby("row")
+    chosen = by_row.requests.max().nlargest(MOST_ROWS).index
+    chosen = by_row.requests.sum()[chosen].sort_values(ascending=False, kind="stable").index
+    shares = cells.pivot(index="row", columns="window", values="share").loc[chosen]
+    most = cells.requests.max() / sizes.max()
+
+    names = short_names(list(by_row.node.first()[chosen]), 18)
     if noun != "node":
-        names = [f"{number:.0f} on {node}" for number, node in zip(chosen, names, strict=True)]
+        numbers = by_row.partition.first()[chosen]
+        names = [f"{number:.0f} on {node}" for number, node in zip(numbers, names, strict=True)]
 
     notes = [
-        f"The {MOST_ROWS} {noun}s that reach the most in any window."
-        * (len(by_partition) > MOST_ROWS),
+        f"The {MOST_ROWS} {noun}s that reach the most in any window." * (len(by_row) > MOST_ROWS),
         f"Blank: no requests, or not among the window's {MOST_ROWS} busiest."
         * bool(shares.isna().any(axis=None)),
         "Requests count on their first copy, before any mitigation."
@@ -51,7 +54,7 @@ def charts(sweep: Sweep) -> Iterator[Chart]:
     chart = Chart(
         "heat",
         f"Requests by {noun} over time" + f" ({which})" * bool(which),
-        f"Each {noun}'s share of each window of {whole(sizes[0])} requests."
+        f"Each {noun}'s share of each window of {whole(sizes.max())} requests."
         + " An arc is a stretch of the ring." * (noun == "arc")
         + stretch_note(case, edges[-1]),
         footer_of([case], *notes),
