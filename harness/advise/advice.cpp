@@ -24,12 +24,15 @@ class Adviser {
     return !traffic().is_generated() || proof.mostly_holds(advice_.now);
   }
 
-  void search_placings(std::span<const PlacingPtr> placings) {
+  /// Returns those that mitigations may be tried on.
+  std::vector<PlacingPtr> search_placings(const Placings& all) {
     Proof proof(trials_, advice_.target);
     std::vector<Choice> hopeful;
     advice_.closest = advice_.now;
-    const std::vector<Case> cases = advice_.now.record.hardest_first(traffic().searched(false));
-    for (const PlacingPtr& placing : placings.subspan(1)) {
+    const std::vector<TrialCase> cases =
+        advice_.now.record.hardest_first(traffic().searched(false));
+    std::vector<PlacingPtr> placings = promising(all, cases[0], advice_.target, trials_);
+    for (const PlacingPtr& placing : std::span(placings).subspan(1)) {
       const Setting setting{placing, trials_.none()};
       const Choice seen{setting, *proof.run(setting, cases, true)};
       if (seen.record.bound() <= advice_.target) hopeful.push_back(seen);
@@ -46,6 +49,8 @@ class Adviser {
       const Choice proved = *proof.prove(choice.setting, true);
       if (!proof.refutation(proved)) advice_.choices.push_back(proved);
     }
+    std::erase_if(placings, [&](const auto& any) { return any != all[0] && !any->is_even; });
+    return placings;
   }
 
   /// For when nothing holds: a placement alone may come closest.
@@ -53,7 +58,7 @@ class Adviser {
     if (!nearest_placing_) return;
     Proof proof(trials_, advice_.target);
     const Setting& setting = nearest_placing_->setting;
-    const Record whole = *proof.run(setting, traffic().asked(false), false);
+    const Scorecard whole = *proof.run(setting, traffic().asked(false), false);
     if (whole.worst().load >= advice_.closest->load()) return;
     advice_.closest =
         whole.worst().load > advice_.target ? Choice{setting, whole} : proof.prove(setting, false);
@@ -100,7 +105,7 @@ class Adviser {
   }
 
  private:
-  const Traffic& traffic() const { return trials_.traffic(); }
+  const TrialTraffic& traffic() const { return trials_.traffic(); }
 
   bool is_unsettled() const {
     constexpr double kStillFalling = 1.03;
@@ -123,9 +128,8 @@ class Adviser {
                     std::span<const MitigationStack> allowed) {
     constexpr double kMostCachedShare = 0.1;
     const Result& standing = advice_.standing;
-    Ground ground{trials_, catalogs_.mitigations, advice_.target, {placings[0]}};
-    if (const PlacingPtr even = first_even(placings); even != placings[0])
-      ground.placings.push_back(even);
+    Ground ground{
+        trials_, catalogs_.mitigations, advice_.target, {placings.begin(), placings.end()}};
     // Where the keys are only badly placed, a cache of many of them is a second store.
     if (allowed.empty() &&
         (!advice_.choices.empty() || standing.diagnosis->cause == Cause::kHotPartition))
@@ -134,14 +138,6 @@ class Adviser {
     ground.cases = advice_.now.record.hardest_first(traffic().searched(true));
     trials_.prepare_excerpts(ground.cases[0]);
     return ground;
-  }
-
-  /// The first that spreads keys about as well as any.
-  static PlacingPtr first_even(std::span<const PlacingPtr> placings) {
-    constexpr double kAboutAsEven = 1.03;
-    const auto key_peak = [](const PlacingPtr& placing) { return placing->key_peak; };
-    const double even = kAboutAsEven * std::ranges::min(placings, {}, key_peak)->key_peak;
-    return *std::ranges::find_if(placings, [&](const auto& any) { return any->key_peak <= even; });
   }
 
   const Question& question_;
@@ -182,7 +178,7 @@ Advice find_advice(const Question& question, const Catalogs& catalogs, const Res
   constexpr double kScanPart = 0.1;
   const Study study = unmitigated(question);
   const Sweep sweep = expand(study, catalogs, resources.memory);
-  std::vector<std::shared_ptr<Placing>> given;
+  Placings given;
   for (const Scenario& scenario : sweep.scenarios) {
     if (scenario.course->stages[0].layout == 1 &&
         (given.empty() || given.back()->course != scenario.course))
@@ -190,7 +186,7 @@ Advice find_advice(const Question& question, const Catalogs& catalogs, const Res
   }
 
   Trials trials(study, sweep.scenarios[0], given[0], catalogs, resources.portion(kScanPart));
-  given[0]->table_bytes = trials.built(*given[0])->layouts[0].table_bytes();
+  given[0]->table_bytes = trials.built(given[0])->layouts[0].table_bytes();
   Advice advice{.target = question.target,
                 .standing = trials.standing(),
                 .is_moving = trials.traffic().is_moving(),
@@ -201,12 +197,12 @@ Advice find_advice(const Question& question, const Catalogs& catalogs, const Res
     advice.choices = {advice.now};
   } else {
     adviser.choose_warmup();
-    const std::vector<PlacingPtr> placings = placings_to_try(given, catalogs.strategies, trials);
+    const Placings all = placings_to_try(given, catalogs.strategies, trials);
     const std::vector<PlacingPtr> grown = grown_placings(*given[0]);
-    std::vector<PlacingPtr> all = placings;
-    all.insert(all.end(), grown.begin(), grown.end());
-    trials.count_ahead(all, advice.now.record.worst().where);
-    adviser.search_placings(placings);
+    std::vector<PlacingPtr> counted = grown;
+    counted.insert(counted.end(), all.begin(), all.end());
+    trials.count_ahead(counted, advice.now.record.worst().where);
+    const std::vector<PlacingPtr> placings = adviser.search_placings(all);
     advice.more_nodes = offer_more_nodes(grown, advice.now, trials, question.target);
     advice.move = offer_moves(advice.now, trials, question.target);
     adviser.search_mitigations(placings, resources.portion(1 - kScanPart));
@@ -216,10 +212,9 @@ Advice find_advice(const Question& question, const Catalogs& catalogs, const Res
   }
   advice.warmup = trials.traffic().warmup();
 
-  if (!question.rows) return advice;
-  for (const Choice& choice : advice.closest ? std::vector{*advice.closest} : advice.choices) {
-    advice.rows.push_back(trials.row_of(choice, *question.rows));
-    advice.rows.back().scenario.number = advice.rows.size();
+  if (question.rows) {
+    advice.rows = trials.rows_of(advice.closest ? std::vector{*advice.closest} : advice.choices,
+                                 *question.rows);
   }
   return advice;
 }

@@ -40,7 +40,7 @@ std::string load_range(const Choice& choice) {
 std::string how_it_held(const Choice& choice, const Advice& advice) {
   const std::vector<Trial>& trials = choice.unseen.trials;
   if (trials.empty()) return "";
-  const Case& where = trials[0].where;
+  const TrialCase& where = trials[0].where;
   const std::string_view on = where.layout > 1             ? "other layouts"
                               : where.span == Span::kLater ? "the later half of the trace"
                                                            : "other seeds";

@@ -18,7 +18,7 @@ struct Placing {
   std::uint64_t moved_keys = 0;  ///< To get here from what runs now.
   double moved_share = 0;
   std::size_t table_bytes = 0;
-  double key_peak = 1;  ///< The peak load if every key had one request.
+  bool is_even = false;  ///< It is the first that spreads keys about as well as any.
 
   const Stage& stage() const { return course->stages[0]; }
 };
@@ -39,17 +39,17 @@ enum class Span : std::uint8_t {
   kExcerpt,  ///< A few stretches, for a quick estimate.
 };
 
-struct Case {
+struct TrialCase {
   std::uint64_t seed = 1;
   std::uint32_t layout = 1;
   Span span = Span::kWhole;
 
-  Case whole() const { return {seed, layout}; }
-  auto operator<=>(const Case&) const = default;
+  TrialCase whole() const { return {seed, layout}; }
+  auto operator<=>(const TrialCase&) const = default;
 };
 
 struct Trial {
-  Case where;
+  TrialCase where;
   /// What the target limits: the most at any step, on a node or in a shared tier, and in the worst
   /// window if the traffic moves.
   double load = 0;
@@ -57,7 +57,7 @@ struct Trial {
 };
 
 /// The trials of one setting.
-struct Record {
+struct Scorecard {
   std::vector<Trial> trials;
 
   // These need at least one.
@@ -70,13 +70,13 @@ struct Record {
   std::size_t held(double target) const;
   bool has_stale_reads() const;
   /// `cases`, with those first that were worst here.
-  std::vector<Case> hardest_first(std::vector<Case> cases) const;
+  std::vector<TrialCase> hardest_first(std::vector<TrialCase> cases) const;
 };
 
 struct Choice {
   Setting setting;
-  Record record;  ///< Once it is confirmed, of the whole runs that were asked for.
-  Record unseen;  ///< On cases that played no part in choosing it.
+  Scorecard record;  ///< Once it is confirmed, of the whole runs that were asked for.
+  Scorecard unseen;  ///< On cases that played no part in choosing it.
 
   double load() const { return record.worst().load; }
   const Costs& costs() const { return record.worst().costs; }

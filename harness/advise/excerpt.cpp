@@ -11,14 +11,24 @@ Excerpt::Excerpt(std::shared_ptr<const Replay> whole, std::uint64_t warmup, std:
       length_(length),
       spacing_(whole_->measured() / stretches),
       keys_(warmup + stretches * length),
-      writes_(keys_.size()) {
+      writes_(keys_.size()),
+      times_(keys_.size()),
+      clients_(whole_->client_count() > 0 ? keys_.size() : 0) {
   bool has_writes = false;
+  bool has_times = false;
   for (std::uint64_t at = 0; at < keys_.size(); at = stretch_end(at)) {
-    const std::uint64_t count = stretch_end(at) - at;
-    whole_->read_keys(position_in_whole(at), std::span(keys_).subspan(at, count));
-    has_writes = whole_->read_writes(position_in_whole(at), std::span(writes_).subspan(at, count));
+    const std::uint64_t from = position_in_whole(at);
+    const auto part = [&](auto& all) { return std::span(all).subspan(at, stretch_end(at) - at); };
+    whole_->read_keys(from, part(keys_));
+    has_writes = whole_->read_writes(from, part(writes_));
+    if (!clients_.empty()) whole_->read_clients(from, part(clients_));
+    has_times = whole_->read_times(from, part(times_));
+    const double start = at > 0 ? times_[at - 1] : 0;
+    for (const double first = times_[at]; double& time : part(times_))
+      time = start + (time - first);
   }
   if (!has_writes) writes_ = {};
+  if (!has_times) times_ = {};
 
   std::vector<KeyIndex> numbers(whole_->key_count());
   for (const KeyIndex key : keys_) numbers[key] = 1;
@@ -38,6 +48,16 @@ bool Excerpt::read_writes(std::uint64_t position, std::span<std::uint8_t> writes
   if (writes_.empty()) return false;
   std::copy_n(writes_.data() + position, writes.size(), writes.begin());
   return true;
+}
+
+bool Excerpt::read_times(std::uint64_t position, std::span<double> seconds) const {
+  if (times_.empty()) return false;
+  std::copy_n(times_.data() + position, seconds.size(), seconds.begin());
+  return true;
+}
+
+void Excerpt::read_clients(std::uint64_t position, std::span<std::uint32_t> clients) const {
+  std::copy_n(clients_.data() + position, clients.size(), clients.begin());
 }
 
 std::vector<double> Excerpt::request_sizes() const {

@@ -23,6 +23,10 @@ class Excerpt final : public Replay {
 
   void read_keys(std::uint64_t position, std::span<KeyIndex> keys) const override;
   bool read_writes(std::uint64_t position, std::span<std::uint8_t> writes) const override;
+  /// The time between two stretches is left out.
+  bool read_times(std::uint64_t position, std::span<double> seconds) const override;
+  std::uint32_t client_count() const override { return whole_->client_count(); }
+  void read_clients(std::uint64_t position, std::span<std::uint32_t> clients) const override;
   std::vector<double> request_sizes() const override;
   void name_keys(std::span<const KeyIndex> keys, KeyNames& names) const override;
   std::vector<KeyShare> true_shares(std::uint64_t position, double least) const override;
@@ -37,8 +41,11 @@ class Excerpt final : public Replay {
   std::uint64_t length_;
   std::uint64_t spacing_;
   std::vector<KeyIndex> keys_;
-  std::vector<std::uint8_t> writes_;  // Empty unless the whole records them.
   std::vector<KeyIndex> whole_keys_;  // Ascending.
+  // Each of these is empty unless the whole records it.
+  std::vector<std::uint8_t> writes_;
+  std::vector<double> times_;
+  std::vector<std::uint32_t> clients_;
 };
 
 }  // namespace skewbench::advise

@@ -9,12 +9,6 @@ std::string assignment(std::string_view name, std::string_view value) {
   return fmt::format(":{}={}", name, value);
 }
 
-std::string_view tries_of(const Param& param) {
-  if (const auto* whole = std::get_if<IntParam>(&param)) return whole->tries;
-  if (const auto* real = std::get_if<RealParam>(&param)) return real->tries;
-  return {};
-}
-
 Ladder ladder_through(std::string_view start, Ladder ladder) {
   const auto found = std::ranges::find(ladder.values, start);
   ladder.start =
@@ -49,25 +43,33 @@ std::vector<std::string> Family::specs() const {
   }
 }
 
+std::vector<std::string_view> tried_values(const Param& param) {
+  std::string_view tries;
+  if (const auto* whole = std::get_if<IntParam>(&param)) tries = whole->tries;
+  if (const auto* real = std::get_if<RealParam>(&param)) tries = real->tries;
+  if (const auto* choice = std::get_if<ChoiceParam>(&param))
+    tries = choice->tries.empty() ? choice->choices : choice->tries;
+  return tries.empty() ? std::vector<std::string_view>() : split(tries, '|');
+}
+
 std::vector<Family> families_of(std::string_view name, const std::vector<Param>& declared,
                                 const Params& params, std::string_view idle) {
   std::vector<std::string> specs{std::string(name)};
   std::vector<Ladder> ladders;
   for (const Param& param : declared) {
     const std::string_view called = param_name(param);
+    const std::vector<std::string_view> values = tried_values(param);
     if (params.given(called)) {
       for (std::string& spec : specs) spec += assignment(called, params.text(called));
-    } else if (const auto* choice = std::get_if<ChoiceParam>(&param)) {
+    } else if (std::holds_alternative<ChoiceParam>(param)) {
       if (called == idle) continue;
       std::vector<std::string> longer;
-      const std::string_view tried = choice->tries.empty() ? choice->choices : choice->tries;
-      for (const std::string_view value : split(tried, '|')) {
+      for (const std::string_view value : values) {
         for (const std::string& spec : specs) longer.push_back(spec + assignment(called, value));
       }
       specs = std::move(longer);
-    } else if (!tries_of(param).empty()) {
-      ladders.push_back(ladder_through(param_default(param),
-                                       {.name = called, .values = split(tries_of(param), '|')}));
+    } else if (!values.empty()) {
+      ladders.push_back(ladder_through(param_default(param), {.name = called, .values = values}));
     }
   }
   std::vector<Family> families;

@@ -36,6 +36,9 @@ struct Family {
   std::vector<std::string> specs() const;
 };
 
+/// The values that the parameter's descriptor says are worth trying: numbers the cheapest first.
+std::vector<std::string_view> tried_values(const Param& param);
+
 /// A family for each combination of the choices that `params` leaves open, the defaults first.
 /// The choice called `idle` keeps its default.
 std::vector<Family> families_of(std::string_view name, const std::vector<Param>& declared,

@@ -17,7 +17,7 @@ std::vector<PlacingPtr> grown_placings(const Placing& standing) {
     std::vector<Step> steps = standing.steps;
     steps.push_back({fmt::format("+{}", added), change::Resize{added, true}});
     const auto placing = placing_of(standing.stage(), std::move(steps));
-    if (!placing) break;
+    if (!placing) continue;
     placing->added_nodes = added;
     grown.push_back(placing);
   }
@@ -41,12 +41,12 @@ std::optional<Choice> offer_more_nodes(std::span<const PlacingPtr> grown, const 
 
 std::optional<MoveOffer> offer_moves(const Choice& now, const Trials& trials, double target) {
   const Placing& placing = *now.setting.placing;
-  const Case where = now.record.worst().where;
+  const TrialCase where = now.record.worst().where;
   if (placing.stage().dealt_partitions() == 0 || !placing.steps.empty() || where.layout != 1 ||
       target < 1 || trials.traffic().is_moving() ||
       why_not_admitted(placing.stage(), Ability::kMovePartitions))
     return std::nullopt;
-  BuiltCourses built{{placing.course, trials.built(placing)}};
+  BuiltCourses built{{placing.course, trials.built(now.setting.placing)}};
   const Result counted = trials.count(built, {&placing.course, 1}, where, {.partitions = true})[0];
   if (is_too_small_to_plan(counted, nullptr)) return std::nullopt;
   const Cure cure = plan_cure(counted, {.target = target});

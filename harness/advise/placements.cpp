@@ -3,11 +3,10 @@
 #include <skewbench/harness/engine/course.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace skewbench::advise {
 namespace {
-
-using Placings = std::vector<std::shared_ptr<Placing>>;
 
 /// Adds the placing unless it is there already, and returns the size of its table.
 std::size_t add_placing(const std::shared_ptr<Placing>& placing, const Trials& trials,
@@ -18,7 +17,7 @@ std::size_t add_placing(const std::shared_ptr<Placing>& placing, const Trials& t
   });
   if (known != placings.end()) return (*known)->table_bytes;
   placings.push_back(placing);
-  return placing->table_bytes = trials.built(*placing)->layouts[0].table_bytes();
+  return placing->table_bytes = trials.built(placing)->layouts[0].table_bytes();
 }
 
 /// They end where the table grows large.
@@ -27,11 +26,9 @@ void add_sizes(const Placing& given, const Family& family, const Catalog<Strateg
   constexpr std::size_t kLargeTableBytes = std::size_t{16} << 20;
   Stage stage = given.stage();
   for (const std::string& spec : family.specs()) {
-    try {
-      stage.strategy = catalog.choose(spec);
-    } catch (const UsageError&) {
-      continue;
-    }
+    const auto strategy = unless_refused([&] { return catalog.choose(spec); });
+    if (!strategy) continue;
+    stage.strategy = *strategy;
     const auto placing = placing_of(stage, given.steps);
     if (placing && add_placing(placing, trials, placings) > kLargeTableBytes) return;
   }
@@ -39,38 +36,42 @@ void add_sizes(const Placing& given, const Family& family, const Catalog<Strateg
 
 /// Each is built anew, as its command would build it, and compared with the first key by key.
 void charge_migrations(const Placings& placings, const Trials& trials) {
-  const Layout standing = trials.built(*placings[0])->layouts[0];
+  const Layout standing = trials.built(placings[0])->layouts[0];
   BuiltCourses built;
   std::vector<std::shared_ptr<const Course>> courses;
   for (const auto& placing : std::span(placings).subspan(1)) {
     courses.push_back(std::make_shared<const Course>(Course{{standing.stage(), placing->stage()}}));
     built[courses.back()] = std::make_shared<const BuiltCourse>(
-        BuiltCourse{{standing, trials.built(*placing)->layouts[0]}});
+        BuiltCourse{{standing, trials.built(placing)->layouts[0]}});
   }
   const auto results = trials.count(built, courses, {trials.standing().scenario.settings.seed});
   for (std::size_t i = 0; i < results.size(); ++i) {
     const Movement moved = results[i].movement(1);
     placings[i + 1]->moved_keys = moved.keys.value_or(0);
     placings[i + 1]->moved_share = moved.key_share.value_or(0);
-    placings[i + 1]->key_peak = results[i].evenness(1, Measure::kKeys).peak_load;
-    placings[0]->key_peak = results[i].evenness(0, Measure::kKeys).peak_load;
   }
+}
+
+void mark_first_even(const Placings& placings, const TrialCase& where, const Trials& trials) {
+  constexpr double kAboutAsEven = 1.03;
+  std::vector<double> peaks;
+  for (const auto& placing : placings) peaks.push_back(trials.key_peak(placing, where));
+  const double even = kAboutAsEven * std::ranges::min(peaks);
+  const auto first = std::ranges::find_if(peaks, [&](double peak) { return peak <= even; });
+  placings[first - peaks.begin()]->is_even = true;
 }
 
 }  // namespace
 
 std::shared_ptr<Placing> placing_of(const Stage& stage, std::vector<Step> steps) {
-  try {
-    auto course = std::make_shared<const Course>(CourseMaker(UINT64_MAX).make(stage, steps));
-    return std::make_shared<Placing>(Placing{std::move(course), std::move(steps)});
-  } catch (const UsageError&) {
-    return nullptr;
-  }
+  auto course = unless_refused([&] { return CourseMaker(UINT64_MAX).make(stage, steps); });
+  if (!course) return nullptr;
+  return std::make_shared<Placing>(
+      Placing{std::make_shared<const Course>(*std::move(course)), std::move(steps)});
 }
 
-std::vector<PlacingPtr> placings_to_try(std::span<const std::shared_ptr<Placing>> given,
-                                        const Catalog<StrategyInfo>& catalog,
-                                        const Trials& trials) {
+Placings placings_to_try(const Placings& given, const Catalog<StrategyInfo>& catalog,
+                         const Trials& trials) {
   Placings placings;
   for (const auto& placing : given) add_placing(placing, trials, placings);
   // Statistics say nothing of where their keys would go under another rule.
@@ -86,8 +87,25 @@ std::vector<PlacingPtr> placings_to_try(std::span<const std::shared_ptr<Placing>
       }
     }
   }
-  charge_migrations(placings, trials);
-  return {placings.begin(), placings.end()};
+  return placings;
+}
+
+std::vector<PlacingPtr> promising(const Placings& placings, const TrialCase& hardest, double target,
+                                  const Trials& trials) {
+  const auto load_of = [&](const PlacingPtr& placing) {
+    return trials.run({placing, trials.none()}, hardest)->load;
+  };
+  double closest = INFINITY;
+  for (const auto& placing : std::span(placings).subspan(1)) {
+    if (load_of(placing) > target) closest = std::min(closest, load_of(placing));
+  }
+  mark_first_even(placings, hardest.whole(), trials);
+  Placings kept = placings;
+  std::erase_if(kept, [&](const auto& placing) {
+    return placing != placings[0] && !placing->is_even && load_of(placing) > closest;
+  });
+  charge_migrations(kept, trials);
+  return {kept.begin(), kept.end()};
 }
 
 }  // namespace skewbench::advise

@@ -4,7 +4,6 @@
 
 #include <skewbench/harness/advise/trials.h>
 
-#include <span>
 #include <vector>
 
 namespace skewbench::advise {
@@ -12,9 +11,16 @@ namespace skewbench::advise {
 /// The placing of `stage` and `steps`, or null if they cannot be served.
 std::shared_ptr<Placing> placing_of(const Stage& stage, std::vector<Step> steps);
 
+using Placings = std::vector<std::shared_ptr<Placing>>;
+
 /// `given`, whose first is what runs now, and every other size of their strategies that can serve
-/// the cluster, the smallest first. Each knows what it takes to get there.
-std::vector<PlacingPtr> placings_to_try(std::span<const std::shared_ptr<Placing>> given,
-                                        const Catalog<StrategyInfo>& catalog, const Trials& trials);
+/// the cluster, the smallest first.
+Placings placings_to_try(const Placings& given, const Catalog<StrategyInfo>& catalog,
+                         const Trials& trials);
+
+/// The first, and those that may yet be advised: any that hold the target in the `hardest` case,
+/// the closest of the others, and the even one. Each then knows what it takes to get there.
+std::vector<PlacingPtr> promising(const Placings& placings, const TrialCase& hardest, double target,
+                                  const Trials& trials);
 
 }  // namespace skewbench::advise

@@ -2,10 +2,10 @@
 
 namespace skewbench::advise {
 
-std::optional<Record> Proof::run(const Setting& setting, std::span<const Case> cases, bool stops,
-                                 bool doubts) {
-  Record record;
-  for (const Case& where : cases) {
+std::optional<Scorecard> Proof::run(const Setting& setting, std::span<const TrialCase> cases,
+                                    bool stops, bool doubts) {
+  Scorecard record;
+  for (const TrialCase& where : cases) {
     std::optional<Trial> trial = trials_->run(setting, where);
     if (doubts && trial && where.span == Span::kShort && trial->load > target_) {
       double& beyond_doubt =
@@ -24,19 +24,19 @@ std::optional<Record> Proof::run(const Setting& setting, std::span<const Case> c
 
 std::optional<Choice> Proof::prove(const Setting& setting, bool stops) {
   constexpr std::size_t kUnseenCases = 20;
-  const Traffic& traffic = trials_->traffic();
+  const TrialTraffic& traffic = trials_->traffic();
   const bool is_mitigated = !setting.stack.is_none();
-  std::vector<Case> cases;
+  std::vector<TrialCase> cases;
   for (std::size_t i = 0; i < kUnseenCases; ++i) {
     if (const auto where = traffic.unseen(is_mitigated, used_ + i)) cases.push_back(*where);
   }
-  const std::optional<Record> unseen = run(setting, cases, stops);
+  const std::optional<Scorecard> unseen = run(setting, cases, stops);
   if (!unseen) return std::nullopt;
   // A trace has one later part, which a single look uses up for every seed.
   used_ += cases.size() < kUnseenCases ? cases.size() : unseen->trials.size();
   if (stops && !unseen->trials.empty() && unseen->bound() > target_)
     return Choice{setting, *unseen, *unseen};
-  const std::optional<Record> asked = run(setting, traffic.asked(is_mitigated), stops);
+  const std::optional<Scorecard> asked = run(setting, traffic.asked(is_mitigated), stops);
   if (!asked) return std::nullopt;
   return Choice{setting, *asked, *unseen};
 }

@@ -17,8 +17,8 @@ class Proof {
   /// Runs the cases in order, up to the first miss if `stops`. Nothing if memory is lacking.
   /// If it `doubts`, a narrow miss on a short run is left to the whole one, to which chance adds
   /// less.
-  std::optional<Record> run(const Setting& setting, std::span<const Case> cases, bool stops,
-                            bool doubts = true);
+  std::optional<Scorecard> run(const Setting& setting, std::span<const TrialCase> cases, bool stops,
+                               bool doubts = true);
 
   /// Runs the setting on unseen cases, and then whole on those that were asked for. If `stops`, it
   /// ends at the first miss. The unseen cases are then used up.
@@ -34,7 +34,7 @@ class Proof {
   const Trials* trials_;
   double target_;
   std::size_t used_ = 0;
-  std::map<Case, double> upheld_;  // The narrowest miss that the whole run has borne out.
+  std::map<TrialCase, double> upheld_;  // The narrowest miss that the whole run has borne out.
 };
 
 }  // namespace skewbench::advise

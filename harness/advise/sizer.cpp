@@ -1,4 +1,5 @@
 #include <skewbench/harness/advise/sizer.h>
+#include <skewbench/harness/engine/course.h>
 #include <skewbench/strategies/mitigations/shared_params.h>
 
 #include <algorithm>
@@ -16,13 +17,11 @@ void Ground::check(const MitigationStack& stack) const {
 }
 
 std::optional<MitigationStack> Ground::stack_of(const std::string& spec) const {
-  try {
+  return unless_refused([&] {
     MitigationStack stack = choose_mitigations(catalog, spec);
     check(stack);
     return stack;
-  } catch (const UsageError&) {
-    return std::nullopt;
-  }
+  });
 }
 
 Sizer::Sizer(Family family, const Ground& ground)
@@ -109,12 +108,11 @@ Sizer::Verdict Sizer::judge_anew(const Rungs& rungs) {
   const auto stack = ground_->stack_of(family_.spec(rungs));
   if (!stack) return {};
   const Setting setting{ground_->placings[rungs.back()], *stack};
-  const Case excerpt{ground_->cases[0].seed, ground_->cases[0].layout, Span::kExcerpt};
   // One that misses a short run is no hope beside one that misses none.
   const bool has_better =
       verdicts_.contains(rungs_) && choice() && choice()->load() <= ground_->target;
-  const auto record =
-      proof_.run(setting, is_sized_ ? cases_ : std::vector{excerpt}, true, !has_better);
+  const auto record = proof_.run(
+      setting, is_sized_ ? cases_ : std::vector{ground_->trials.excerpt()}, true, !has_better);
   lacked_memory_ |= !record;
   if (!record) return {};
   if (stack->layers[0]->is_front &&
@@ -130,7 +128,7 @@ Sizer::Verdict Sizer::judge_anew(const Rungs& rungs) {
 bool Sizer::move_if_better(const Rungs& rungs) {
   constexpr double kWorthAMove = 0.997;
   const Verdict& now = judge(rungs_);
-  const Case failed = cases_.front();
+  const TrialCase failed = cases_.front();
   const double load = judge(rungs).load;
   const bool passed_that_case = cases_.front() != failed;
   const bool is_better =

@@ -17,7 +17,7 @@ struct Ground {
   double target = 1;
   /// What runs now, then perhaps a more even one for where that fails.
   std::vector<PlacingPtr> placings;
-  std::vector<Case> cases;  ///< Those that may be searched, the hardest first.
+  std::vector<TrialCase> cases;  ///< Those that may be searched, the hardest first.
   /// A front layer that holds more keys than this is no remedy.
   double most_cached = std::numeric_limits<double>::infinity();
 
@@ -71,7 +71,7 @@ class Sizer {
   const Ground* ground_;
   Proof proof_;
   Rungs rungs_;  // The family's, and then one of Ground::placings.
-  std::vector<Case> cases_;
+  std::vector<TrialCase> cases_;
   std::map<Rungs, Verdict> verdicts_;
   int proofs_ = 0;
   bool is_sized_ = false;

@@ -14,10 +14,10 @@ namespace skewbench::advise {
 
 /// The requests of a question, and how they are divided between a search and its confirmation.
 /// Its const functions may be called from any number of threads.
-class Traffic {
+class TrialTraffic {
  public:
   /// `first` is the first scenario of `study`.
-  Traffic(const Study& study, Scenario first, std::uint64_t memory);
+  TrialTraffic(const Study& study, Scenario first, std::uint64_t memory);
 
   /// Takes what the first count found. Call it before the rest, but for scenario() and open().
   void describe(const Result& standing);
@@ -39,16 +39,18 @@ class Traffic {
   double short_noise() const;
 
   /// The seeds and layouts that the question names, whole.
-  std::vector<Case> asked(bool is_mitigated) const;
+  std::vector<TrialCase> asked(bool is_mitigated) const;
   /// The same, as much of each as a search may see.
-  std::vector<Case> searched(bool is_mitigated) const;
+  std::vector<TrialCase> searched(bool is_mitigated) const;
   /// The next case that no search has seen, after `used` of them; nothing if there are no more.
-  std::optional<Case> unseen(bool is_mitigated, std::size_t used) const;
+  std::optional<TrialCase> unseen(bool is_mitigated, std::size_t used) const;
 
-  Scenario scenario(const Case& where) const;
+  Scenario scenario(const TrialCase& where) const;
   /// A trace is opened once. One thread at a time may count it.
-  OpenSource open(const Case& where) const;
-  std::shared_ptr<const Replay> replay(const Case& where, bool warms_up) const;
+  OpenSource open(const TrialCase& where) const;
+  std::shared_ptr<const Replay> replay(const TrialCase& where, bool warms_up) const;
+  /// The same measured requests of a short run, after at most one window of warm-up.
+  std::shared_ptr<const Replay> brief_replay(const TrialCase& where) const;
 
  private:
   struct Drawn {
@@ -58,7 +60,10 @@ class Traffic {
 
   bool seeds_matter(bool is_mitigated) const;
   Span search_span(bool is_mitigated) const;
-  std::shared_ptr<const Replay> draw(const Case& where, bool records) const;
+  std::shared_ptr<const Replay> draw(const TrialCase& where, std::uint64_t warmup,
+                                     bool records) const;
+  /// Drawn only once, if there is room to keep it.
+  std::shared_ptr<const Replay> kept(const TrialCase& where, std::uint64_t warmup) const;
 
   Scenario first_;
   std::uint64_t seeds_;
@@ -73,7 +78,7 @@ class Traffic {
   bool is_moving_ = false;
 
   mutable std::mutex mutex_;
-  mutable std::map<Case, Drawn> drawn_;
+  mutable std::map<std::pair<TrialCase, std::uint64_t>, Drawn> drawn_;  // By warm-up too.
   mutable std::uint64_t kept_bytes_ = 0;
 };
 

@@ -1,10 +1,11 @@
 #include <skewbench/harness/advise/trials.h>
 #include <skewbench/harness/engine/course.h>
+#include <skewbench/harness/engine/coverage.h>
+#include <skewbench/harness/engine/interval.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <filesystem>
 
 namespace skewbench::advise {
 namespace {
@@ -67,24 +68,20 @@ Trials::Trials(const Study& study, const Scenario& first, PlacingPtr standing,
 }
 
 bool Trials::has_windows_past_chance() const {
-  constexpr double kUnlikely = 5;  // Standard deviations, for the worst of many windows and nodes.
   if (!traffic_.is_ordered() || standing_.by != Measure::kRequests ||
       traffic_.requests() < 2 * traffic_.window())
     return false;
-  const Case first{standing_.scenario.settings.seed};
+  const TrialCase first{standing_.scenario.settings.seed};
   if (traffic_.is_generated()) {
     const OpenSource source = traffic_.open(first);
     if (source.workload->replay(0, first.seed, resources_)->phase_end(0) >= traffic_.requests())
       return false;
   }
   const auto replay = traffic_.replay(first, false);
-  const SimulationResult plain = simulate(*replay, built(*placing_)->layouts[0], none_,
-                                          standing_.scenario.settings, resources_);
-  double least_share = 1;
-  for (const double share : standing_.course().cluster().fair_shares())
-    least_share = share > 0 ? std::min(least_share, share) : least_share;
-  const double noise = std::sqrt(plain.peak_load / (least_share * traffic_.window()));
-  return plain.costs.window_peak_load > plain.peak_load + kUnlikely * noise;
+  const SimulationResult plain = simulate_after(standing_, *replay, built(placing_)->layouts[0],
+                                                none_, standing_.scenario.settings, resources_);
+  return plain.costs.window_peak_load >
+         chance_window_load(plain.peak_load, traffic_.window(), standing_.course().cluster());
 }
 
 Course Trials::course_of(const Setting& setting, std::uint32_t layout) const {
@@ -107,27 +104,25 @@ Trials::Ready Trials::ready(const Setting& setting, std::uint32_t layout) const 
   return known;
 }
 
-std::shared_ptr<const BuiltCourse> Trials::built(const Placing& placing) const {
-  return ready({std::make_shared<const Placing>(placing), none_}, 1).built;
+std::shared_ptr<const BuiltCourse> Trials::built(const PlacingPtr& placing) const {
+  return ready({placing, none_}, 1).built;
 }
 
 std::vector<Result> Trials::count(BuiltCourses& built,
                                   std::span<const std::shared_ptr<const Course>> courses,
-                                  const Case& where, const Needs& needs) const {
+                                  const TrialCase& where, const Needs& needs) const {
   const std::scoped_lock lock(mutex_);
-  std::vector<Result> results(courses.size(), {.scenario = traffic_.scenario(where.whole())});
-  ResultGroup group;
-  for (std::size_t i = 0; i < courses.size(); ++i) {
-    results[i].scenario.course = results[i].scenario.plain_course = courses[i];
-    group.push_back(&results[i]);
-  }
   OpenSource source = traffic_.open(where.whole());
-  if (!group.empty()) count_source(source, group, built, needs, resources_);
-  return results;
+  return count_courses(source, traffic_.scenario(where.whole()), courses, built, needs, resources_);
 }
 
-void Trials::count_ahead(std::span<const PlacingPtr> placings, const Case& where) const {
-  if (traffic_.is_moving()) return;
+double Trials::key_peak(const PlacingPtr& placing, const TrialCase& where) const {
+  return counted(ready({placing, none_}, where.layout), where)
+      .evenness(0, Measure::kKeys)
+      .peak_load;
+}
+
+void Trials::count_ahead(std::span<const PlacingPtr> placings, const TrialCase& where) const {
   const std::scoped_lock lock(mutex_);
   BuiltCourses built;
   std::vector<std::shared_ptr<const Course>> courses;
@@ -144,7 +139,7 @@ void Trials::count_ahead(std::span<const PlacingPtr> placings, const Case& where
   }
 }
 
-Result Trials::counted(const Ready& course, const Case& where, Ready* taken) const {
+Result Trials::counted(const Ready& course, const TrialCase& where, Ready* taken) const {
   const std::scoped_lock lock(mutex_);
   const std::pair key(course.course.get(), where.seed);
   if (!counted_.contains(key)) {
@@ -157,7 +152,7 @@ Result Trials::counted(const Ready& course, const Case& where, Ready* taken) con
 }
 
 /// Only a count can tell which failure is the worst.
-Trials::Ready Trials::settled(const Setting& setting, const Case& where) const {
+Trials::Ready Trials::settled(const Setting& setting, const TrialCase& where) const {
   Ready course = ready(setting, where.layout);
   if (!course.course->pending.empty()) counted(Ready(course), where, &course);
   return course;
@@ -170,13 +165,13 @@ void Trials::set_warmup(std::uint64_t warmup) {
 }
 
 double Trials::load_after_warmup() const {
-  const Case first{standing_.scenario.settings.seed};
+  const TrialCase first{standing_.scenario.settings.seed};
   return simulated({placing_, none_}, first, *traffic_.replay(first, true), resources_.memory).load;
 }
 
 /// The shortest whose load without a mitigation is that of the whole. Traffic that drifts needs
 /// more stretches than steady traffic does.
-void Trials::prepare_excerpts(const Case& where) {
+void Trials::prepare_excerpts(const TrialCase& where) {
   constexpr std::uint64_t kWindowsInStretch = 2;
   constexpr std::uint64_t kLongEnough = 4'000'000;
   constexpr double kFaithful = 0.05;
@@ -185,6 +180,7 @@ void Trials::prepare_excerpts(const Case& where) {
     return simulated({placing_, none_}, where, replay, resources_.memory).load;
   };
   const double load = load_on(*whole);
+  excerpt_ = {where.seed, where.layout, Span::kExcerpt};
   const std::uint64_t length = kWindowsInStretch * traffic_.window();
   excerpts_.assign(kLeadWindows.size(), whole);
   for (std::uint64_t stretches = 1; stretches * length <= whole->measured(); stretches *= 2) {
@@ -200,17 +196,20 @@ void Trials::prepare_excerpts(const Case& where) {
   }
 }
 
-Trial Trials::simulated(const Setting& setting, const Case& where, const Replay& replay,
+Trial Trials::simulated(const Setting& setting, const TrialCase& where, const Replay& replay,
                         std::uint64_t memory) const {
   const Ready course = settled(setting, where);
   SimulationSettings settings = standing_.scenario.settings;
   settings.seed = where.seed;
-  settings.stored_keys = standing_.totals().keys;
+  // As in a count, the nodes that the input covers are compared among themselves.
+  double covered = 1;
+  for (const NodeId node : unobserved_nodes(standing_))
+    covered -= standing_.course().cluster().fair_share(node);
   Trial trial{where};
   trial.load = judged_load(*setting.placing, *course.course, [&](std::size_t step) {
     const Layout& layout = course.built->layouts[step];
     const SimulationResult run =
-        simulate(replay, layout, setting.stack, settings, {.memory = memory});
+        simulate_after(standing_, replay, layout, setting.stack, settings, {.memory = memory});
     if (step == 0) trial.costs = run.costs;
     const double on_nodes =
         standing_.by == Measure::kBytes
@@ -218,25 +217,44 @@ Trial Trials::simulated(const Setting& setting, const Case& where, const Replay&
             : std::max(run.peak_load, traffic_.is_moving() ? *run.costs.window_peak_load : 0);
     // A tier that was sized for step 0 must still serve a cluster that has grown.
     if (run.costs.tier_load > trial.costs.tier_load) trial.costs.tier_load = run.costs.tier_load;
-    return std::max(on_nodes, run.costs.tier_load.value_or(0));
+    return std::max(covered * on_nodes, run.costs.tier_load.value_or(0));
   });
   return trial;
 }
 
-std::optional<Trial> Trials::run_anew(const Setting& setting, const Case& where) const {
+std::optional<Trial> Trials::run_anew(const Setting& setting, const TrialCase& where) const {
   const bool is_plain = setting.stack.is_none();
   if (is_plain && where.span == Span::kWhole && !traffic_.is_moving()) {
     const Result result = counted(ready(setting, where.layout), where);
     const auto load_at = [&](std::size_t step) { return result.evenness(step).peak_load; };
     return Trial{where, judged_load(*setting.placing, result.course(), load_at), result.costs()};
   }
-  const auto replay = where.span == Span::kExcerpt ? excerpts_[lead_of(setting.stack)]
-                                                   : traffic_.replay(where, !is_plain);
+  if (where.span == Span::kExcerpt)
+    return fitted(setting, where, *excerpts_[lead_of(setting.stack)]);
+  if (where.span == Span::kShort && settles_at_once(setting))
+    return fitted(setting, where, *traffic_.brief_replay(where));
+  return fitted(setting, where, *traffic_.replay(where, !is_plain));
+}
+
+/// Most of a short run is warm-up. That is wasted on caches that one window fills many times over,
+/// and on queues, which are dear to run and forget their start sooner still.
+bool Trials::settles_at_once(const Setting& setting) const {
+  constexpr std::uint64_t kRequestsForEachEntry = 20;
+  const bool has_clock = setting.stack.traits().clock != routing::Clock::kNone;
+  if (!learns(setting.stack)) return has_clock;
+  const auto is_front = [](const MitigationChoice& layer) { return layer->is_front; };
+  if (has_clock || !std::ranges::all_of(setting.stack.layers, is_front)) return false;
+  const std::optional<Trial> quick = run(setting, excerpt_);
+  return quick && kRequestsForEachEntry * quick->costs.extra_copies <= traffic_.window();
+}
+
+std::optional<Trial> Trials::fitted(const Setting& setting, const TrialCase& where,
+                                    const Replay& replay) const {
   const auto within = [&](std::uint64_t memory) -> std::optional<Trial> {
     try {
-      return simulated(setting, where, *replay, memory);
+      return simulated(setting, where, replay, memory);
     } catch (const OverBudget&) {
-      if (is_plain && memory == resources_.memory) throw;
+      if (setting.stack.is_none() && memory == resources_.memory) throw;
       return std::nullopt;
     }
   };
@@ -249,55 +267,75 @@ std::optional<Trial> Trials::run_anew(const Setting& setting, const Case& where)
   return resources_.threads > 1 ? within(resources_.memory) : std::nullopt;
 }
 
-std::optional<Trial> Trials::run(const Setting& setting, const Case& where) const {
+std::optional<Trial> Trials::run(const Setting& setting, const TrialCase& where) const {
   const std::tuple key(setting.placing.get(), setting.stack.spec(), where);
-  if (const std::scoped_lock lock(mutex_); trials_.contains(key)) return trials_.at(key);
-  std::optional<Trial> trial = run_anew(setting, where);
+  std::unique_lock lock(mutex_);
+  if (!trials_.contains(key)) {
+    lock.unlock();
+    const std::optional<Trial> trial = run_anew(setting, where);
+    lock.lock();
+    trials_[key] = trial;
+  }
+  std::optional<Trial> trial = trials_.at(key);
   if (trial) trial->costs.moved_keys += setting.placing->moved_keys;
-  const std::scoped_lock lock(mutex_);
-  return trials_[key] = trial;
+  return trial;
 }
 
-Result Trials::row_of(const Choice& choice, const Needs& needs) {
+Result Trials::row_for(const Choice& choice, BuiltCourses& built) const {
   const Setting& setting = choice.setting;
-  const Case where = choice.record.worst().where;
-  const Ready own = ready(setting, where.layout);
-  const Ready plain = ready({setting.placing, none_}, where.layout);
+  const TrialCase where = choice.record.worst().where;
+  const auto diagnosed = [&](const MitigationStack& stack) {
+    const Ready known = ready({setting.placing, stack}, where.layout);
+    const std::vector<Layout>& layouts = known.built->layouts;
+    built[known.course] =
+        std::make_shared<const BuiltCourse>(BuiltCourse{layouts, layouts[0].partition_shares()});
+    return known.course;
+  };
   Result row{.scenario = traffic_.scenario(where), .moved_before = setting.placing->moved_keys};
   Source source = *row.scenario.source;
-  const bool is_pipe = !std::ranges::all_of(source.trace.paths, [](const std::string& path) {
-    return path != "-" && std::filesystem::is_regular_file(path);
-  });
   const bool warms_up = !setting.stack.is_none();
   if (warms_up) source.warmup = source.trace.warmup = traffic_.warmup();
   row.scenario.source = std::make_shared<const Source>(source);
-  row.scenario.course = own.course;
-  row.scenario.plain_course = plain.course;
+  row.scenario.course = diagnosed(setting.stack);
+  row.scenario.plain_course = diagnosed(none_);
   row.scenario.mitigation = std::make_shared<const MitigationStack>(setting.stack);
   // A pipe cannot be read again for its windows, nor counted again without its warm-up.
   row.scenario.is_simulated = warms_up || traffic_.is_moving() ||
                               (source.is_trace() && source.warmup > 0) ||
-                              (is_pipe && traffic_.is_ordered());
-  const bool is_reopened = source.is_trace() && warms_up && !is_pipe;
-  if (is_reopened && !warmed_trace_) warmed_trace_.emplace(source);
-  OpenSource open = is_reopened ? *warmed_trace_ : traffic_.open(where);
-
-  Needs wanted = needs;
-  if (is_pipe) wanted.window_peak = wanted.bursts = false;
-  BuiltCourses built;
-  for (const Ready& course : {own, plain}) {
-    BuiltCourse diagnosed = *course.built;
-    diagnosed.partition_shares = diagnosed.layouts[0].partition_shares();
-    built.emplace(course.course, std::make_shared<const BuiltCourse>(std::move(diagnosed)));
-  }
-  run_source(open, {&row}, built, wanted, resources_);
-  if (needs.lookup_rate && !source.stats) {
-    const auto [known, is_new] = timed_.try_emplace(plain.built.get());
-    if (is_new) known->second = time_lookups(plain.built->layouts[0], timing_keys_, false, 1);
-    row.throughput = known->second;
-  }
-  row.throughput.table_bytes = setting.placing->table_bytes;
+                              (reads_pipe(source) && traffic_.is_ordered());
   return row;
+}
+
+std::vector<Result> Trials::rows_of(std::span<const Choice> choices, Needs needs) {
+  const Source& given = *standing_.scenario.source;
+  if (reads_pipe(given)) needs.window_peak = needs.bursts = false;
+  BuiltCourses built;
+  std::vector<Result> rows;
+  for (const Choice& choice : choices) rows.push_back(row_for(choice, built));
+
+  std::map<std::pair<std::uint64_t, std::uint64_t>, ResultGroup> by_requests;
+  for (Result& row : rows) {
+    const Source& source = *row.scenario.source;
+    by_requests[{source.generator ? source.options.seed : 0, source.warmup}].push_back(&row);
+  }
+  for (const auto& [requests, group] : by_requests) {
+    const Source& source = *group[0]->scenario.source;
+    const bool is_anew = source.generator || (source.warmup != given.warmup && !reads_pipe(given));
+    OpenSource open = is_anew ? OpenSource(source) : traffic_.open({});
+    run_source(open, group, built, needs, resources_);
+  }
+
+  std::map<const Course*, Throughput> timed;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const auto& course = rows[i].scenario.plain_course;
+    const auto [known, is_new] = timed.try_emplace(course.get());
+    if (is_new && needs.lookup_rate && !given.stats)
+      known->second = time_lookups(built.at(course)->layouts[0], timing_keys_, false, 1);
+    rows[i].throughput = known->second;
+    rows[i].throughput.table_bytes = choices[i].setting.placing->table_bytes;
+    rows[i].scenario.number = i + 1;
+  }
+  return rows;
 }
 
 }  // namespace skewbench::advise

@@ -60,6 +60,21 @@ std::string trace_with_hot_key() {
   return text;
 }
 
+TEST_CASE("advise sizes a cache whose entries last so many of a trace's seconds", "[advise]") {
+  std::string trace = "time,key\n";
+  for (int i = 0; i < 200'000; ++i)
+    trace += fmt::format("{},k{}\n", i / 1000.0, i % 4 == 0 ? 0 : i % 9973);
+  const Shell shell;
+  shell.write("t.csv", trace);
+  const auto rows = shell
+                        .run(
+                            "skewbench advise --trace t.csv --nodes 8 --strategy slots --no-timing "
+                            "--mitigation cache:scope=client:on_write=ttl:ttl=1s")
+                        .rows();
+  REQUIRE_FALSE(rows.empty());
+  CHECK(number(rows[0], "peak_load") <= 1.25);
+}
+
 TEST_CASE("every advised choice can be reproduced, and none beats another", "[advise]") {
   const Shell shell;
   // These trade copies against invalidations and stale reads, so no one of them can win.
