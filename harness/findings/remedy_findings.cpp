@@ -6,11 +6,14 @@ namespace skewbench::findings {
 namespace {
 
 std::string remedy_text(const Row& remedy, const ScenarioTables& tables) {
+  const bool is_in_window = remedy.has("window_change");
   std::string text = fmt::format(
-      "{}{}: the busiest {} does {} less", remedy.is("remedy", "strategy") ? "strategy " : "",
-      printable(remedy.text("change")), tables.system().node, percent(1 - remedy["peak_change"]));
+      "{}{}: the busiest {} does {} less{}", remedy.is("remedy", "strategy") ? "strategy " : "",
+      printable(remedy.text("change")), tables.system().node,
+      percent(1 - remedy[is_in_window ? "window_change" : "peak_change"]),
+      is_in_window ? " in the worst window" : "");
   // Where nodes may be added the fair share changes too, and the new peak load would mislead.
-  if (!remedy.is("remedy", "nodes") && !remedy.is("remedy", "replica-reads") &&
+  if (!is_in_window && !remedy.is("remedy", "nodes") && !remedy.is("remedy", "replica-reads") &&
       !remedy.is("remedy", "replicas"))
     text += fmt::format(" (peak load {:.2f})", tables.summary["peak_load"] * remedy["peak_change"]);
   if (remedy.is("remedy", "replica-reads") && remedy["moved_key_share"] > 0) {
@@ -29,7 +32,7 @@ std::string why_nothing_helps(const ScenarioTables& tables) {
   if (row.is("cause", "few-requests")) return "the input is too short to show a real imbalance";
   const std::string tried =
       fmt::format("no change that was tried takes 2% off the busiest {}", tables.system().node);
-  if (row.is("cause", "bursts")) return "the trouble is in bursts, and over the whole run " + tried;
+  if (row.is("cause", "bursts")) return tried + " in its worst window";
   if (row["floor_load"] < row["peak_load"] / kEvenLoad) return tried;
   return fmt::format(
       "no placement gets below {:.2f}, {}and {}", row["floor_load"],
@@ -43,11 +46,6 @@ Findings remedy_findings(const ScenarioTables& tables) {
   for (const Row& remedy : tables.rows("remedies")) {
     found.push_back(
         {"remedy", remedy_text(remedy, tables), name_in(remedy, "remedy"), command_in(remedy)});
-  }
-  if (!found.empty() && tables.summary.is("cause", "bursts")) {
-    found.push_back({"remedy",
-                     "These figures are means over the run, and a burst may remain; `skewbench "
-                     "advise` judges by the worst window."});
   }
   if (found.empty() && tables.run["remedies"].exists() && !tables.is_mitigated())
     found.push_back({"remedy", "Nothing here helps, because " + why_nothing_helps(tables) + "."});

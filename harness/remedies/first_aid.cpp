@@ -1,4 +1,5 @@
 // Remedies that only a replay can judge. It is as short as tells their steady state.
+#include <skewbench/harness/engine/course.h>
 #include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/remedies/remedies.h>
 #include <skewbench/strategies/mitigations/admission.h>
@@ -27,16 +28,16 @@ std::vector<Treatment> first_aid_for(const Patient& patient) {
         entry->needs == Ability::kMovePartitions && stage.dealt_partitions() > 0;
     if (entry->first_aid == nullptr || is_planned || why_not_admitted(stage, entry->needs))
       continue;
-    for (const auto& [spec, shortcut] : entry->first_aid(symptoms)) {
-      MitigationStack stack = choose_mitigations(patient.catalogs.mitigations, spec);
-      try {
-        check_mitigations(stack, stage);
-      } catch (const UsageError&) {
-        continue;
-      }
-      treatments.push_back({std::move(stack)});
-      if (!shortcut.empty())
-        treatments.back().shortcut = choose_mitigations(patient.catalogs.mitigations, shortcut);
+    for (const auto& aid : entry->first_aid(symptoms)) {
+      const auto stack = unless_refused([&] {
+        MitigationStack chosen = choose_mitigations(patient.catalogs.mitigations, aid.spec);
+        check_mitigations(chosen, stage);
+        return chosen;
+      });
+      if (!stack) continue;
+      treatments.push_back({*stack});
+      if (!aid.shortcut.empty())
+        treatments.back().shortcut = choose_mitigations(patient.catalogs.mitigations, aid.shortcut);
     }
   }
   return treatments;
@@ -59,8 +60,12 @@ std::optional<Rehearsal> rehearsal_for(const Patient& patient) {
   const std::uint64_t window =
       routing::default_window(routing::serving_count(patient.layout.cluster()));
   const std::uint64_t settled = kWindowsToSettle * window;
-  const std::uint64_t warmup =
+  std::uint64_t warmup =
       scenario.source->generator ? settled : std::min(settled, totals.requests / 5);
+  // A trace's warm-up must not swallow its burst, nor shift the windows.
+  if (const Burst* const burst = patient.burst(); burst != nullptr && !scenario.source->generator)
+    warmup = std::min(warmup, burst->first_request - 1) / burst->window_requests *
+             burst->window_requests;
 
   Source shortened = *scenario.source;
   shortened.options.requests =
@@ -82,16 +87,18 @@ std::vector<Remedy> rehearse(const Patient& patient, std::span<const Treatment> 
   std::vector<MitigationStack> stacks;
   for (const Treatment& any : treatments)
     stacks.push_back(takes_shortcut(any) ? *any.shortcut : any.offered);
-  // A trace's warm-up is taken out of it, so there the same requests are also served without help.
-  const bool replays_baseline = result.scenario.source->is_trace();
+  // The same requests are also served without help, unless the count tells how that goes.
+  const Burst* const burst = patient.burst();
+  const bool replays_baseline =
+      result.scenario.source->is_trace() || result.by == Measure::kBytes || burst != nullptr;
   if (replays_baseline) stacks.push_back(*result.scenario.mitigation);
   SimulationSettings settings = result.scenario.settings;
-  settings.stored_keys = result.totals().keys;
+  if (burst != nullptr) settings.timeline_window = burst->window_requests;
   std::vector<SimulationResult> runs(stacks.size());
   parallel_within_memory(runs.size(), patient.resources.threads, patient.resources,
                          [&](std::size_t i, const Resources& own) {
-                           runs[i] = simulate(replay, patient.layout, stacks[i], settings,
-                                              own.portion(0));
+                           runs[i] = simulate_after(result, replay, patient.layout, stacks[i],
+                                                    settings, own.portion(0));
                          });
 
   const auto peak_in = [&](const SimulationResult& run) {
@@ -115,6 +122,9 @@ std::vector<Remedy> rehearse(const Patient& patient, std::span<const Treatment> 
                                               static_cast<double>(result.totals().keys)),
          .options = {
              {"mitigation", spec}, {"warmup", std::to_string(warmup)}, {"resize", "none"}}});
+    if (burst == nullptr) continue;
+    remedies.back().window_change = worst_window_load(runs[i].timeline, *burst) /
+                                    worst_window_load(runs.back().timeline, *burst);
   }
   return remedies;
 }

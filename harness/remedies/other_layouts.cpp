@@ -1,6 +1,7 @@
 // Remedies that counting alone can judge. Each is a course of one step, and one scan serves them
 // all.
 #include <skewbench/core/limits.h>
+#include <skewbench/harness/advise/family.h>
 #include <skewbench/harness/engine/course.h>
 #include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/identify/variants.h>
@@ -16,8 +17,8 @@ namespace {
 std::optional<StrategyChoice> denser(const StrategyChoice& strategy) {
   for (const Param& param : strategy->params) {
     const auto* const size = std::get_if<IntParam>(&param);
-    if (size == nullptr || size->tries.empty()) continue;
-    const std::vector<std::string_view> rungs = split(size->tries, '|');
+    const std::vector<std::string_view> rungs = advise::tried_values(param);
+    if (size == nullptr || rungs.empty()) continue;
     const std::uint64_t now = strategy.params[*size];
     const auto rung = std::find_if(rungs.begin(), rungs.end() - 1,
                                    [&](auto text) { return parse_count(text) >= 8 * now; });
@@ -86,16 +87,18 @@ class LayoutTrials {
   }
 
   std::vector<Remedy> count() {
-    if (results_.empty()) return {};
-    ResultGroup group;
-    for (Result& result : results_) group.push_back(&result);
-    count_source(patient_.source, group, built_, {}, patient_.resources.portion(0));
-    for (std::size_t i = 0; i < results_.size(); ++i) {
-      const Result& tried = results_[i];
+    const std::vector<Result> results =
+        count_courses(patient_.source, patient_.result.scenario, courses_, built_, {},
+                      patient_.resources.portion(0));
+    std::vector<Layout> layouts;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const Result& tried = results[i];
+      layouts.push_back(built_.at(courses_[i])->layouts.back());
       const std::size_t last = tried.steps.size() - 1;
       remedies_[i].peak_change = tried.peak_change(last, patient_.result).value_or(1);
       if (last > 0) remedies_[i].moved_key_share = tried.movement(last).key_share;
     }
+    judge_windows(patient_, remedies_, std::move(layouts));
     return std::move(remedies_);
   }
 
@@ -111,12 +114,13 @@ class LayoutTrials {
     for (const Param& param : start_.strategy->params) {
       const auto* const choice = std::get_if<ChoiceParam>(&param);
       if (choice == nullptr) continue;
-      const auto values = split(choice->tries.empty() ? choice->choices : choice->tries, '|');
+      const auto values = advise::tried_values(param);
       if (std::ranges::count(values, start_.strategy.params[*choice]) == 0) continue;
       for (const std::string_view value : values) {
         const StrategyChoice other = with_param(start_.strategy, choice->name, value);
         // A variant of the same hash is another part of the request, which is no mere setting.
-        if (unless_refused([&] { return other->pinned_hash(other.params).name != hasher.name; }))
+        if (unless_refused([&] { return other->pinned_hash(other.params).name != hasher.name; }) ==
+            true)
           add_strategy(other);
       }
     }
@@ -128,7 +132,7 @@ class LayoutTrials {
   }
 
   bool add_step(std::string name, std::string change, const Step& step) {
-    return unless_refused([&] {
+    return if_it_serves([&] {
       Course course = CourseMaker(patient_.resources.memory).make(start_, {&step, 1});
       const Layout layout(course.stages[1], &patient_.layout);
       return add({.name = std::move(name),
@@ -141,7 +145,7 @@ class LayoutTrials {
   /// For what is no step: the cluster as if it had been set up that way. Keys are followed from
   /// the start only if the remedy does not know what it moves.
   void add_restart(Remedy remedy, Stage stage) {
-    unless_refused([&] {
+    if_it_serves([&] {
       Course course = CourseMaker(patient_.resources.memory).make(std::move(stage), {});
       const Layout layout(course.stages[0]);
       if (!remedy.moved_key_share) course.stages.insert(course.stages.begin(), start_);
@@ -151,23 +155,18 @@ class LayoutTrials {
 
   bool add(Remedy remedy, Course course, Layout layout) {
     if (patient_.source.stats && !layout.has_partitions_of(patient_.layout)) return false;
-    Result& result = results_.emplace_back(Result{.scenario = patient_.result.scenario});
     BuiltCourse built{{std::move(layout)}};
     if (course.stages.size() > 1) built.layouts.insert(built.layouts.begin(), patient_.layout);
-    result.scenario.course = result.scenario.plain_course =
-        std::make_shared<const Course>(std::move(course));
-    built_[result.scenario.course] = std::make_shared<const BuiltCourse>(std::move(built));
+    courses_.push_back(std::make_shared<const Course>(std::move(course)));
+    built_[courses_.back()] = std::make_shared<const BuiltCourse>(std::move(built));
     remedies_.push_back(std::move(remedy));
     return true;
   }
 
-  /// What cannot serve this cluster is no remedy.
-  template <class Work>
-  bool unless_refused(const Work& work) {
+  template <class Add>
+  bool if_it_serves(const Add& add) {
     try {
-      return work();
-    } catch (const UsageError&) {
-      return false;
+      return unless_refused(add).value_or(false);
     } catch (const OverBudget&) {
       notes_.emplace_back(
           "some other layouts were not tried as remedies, since they do not fit in --memory");
@@ -179,7 +178,7 @@ class LayoutTrials {
   const Stage& start_;
   std::vector<std::string>& notes_;
   std::vector<Remedy> remedies_;
-  std::vector<Result> results_;
+  std::vector<std::shared_ptr<const Course>> courses_;
   BuiltCourses built_;
 };
 

@@ -4,6 +4,7 @@
 #include <skewbench/harness/engine/source_run.h>
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,13 +18,26 @@ struct Patient {
   OpenSource& source;
   const Catalogs& catalogs;
   const Resources& resources;
+
+  /// The worst window, if that is the trouble and remedies are to be judged by theirs; else null.
+  const Burst* burst() const {
+    return result.diagnosis->cause == Cause::kBursts ? &*result.diagnosis->burst : nullptr;
+  }
 };
 
 /// Tries what the system admits, and keeps the best of each kind that takes over 2% off the busiest
-/// node, the best first. Nothing if the input lacks some node's load. Kinds that were too large to
-/// try are named in `notes`.
+/// node, in its worst window if there are bursts, the best first. Nothing if the input lacks some
+/// node's load. Kinds that were too large to try are named in `notes`.
 std::optional<std::vector<Remedy>> find_remedies(const Patient& patient,
                                                  std::vector<std::string>& notes);
+
+/// The highest peak load among windows of the burst's length. As in finding that, a last one counts
+/// unless it is very short.
+double worst_window_load(std::span<const Window> windows, const Burst& burst);
+
+/// Sets the `window_change` of each remedy from its `peak_change` and its layout, if there is a
+/// burst.
+void judge_windows(const Patient& patient, std::span<Remedy> remedies, std::vector<Layout> layouts);
 
 // Each of these gives what it tried, helpful or not.
 
