@@ -35,6 +35,8 @@ void run_size(Call& call) {
   call.notes.add(sizing.notes);
   if (format != Format::kText && !std::holds_alternative<EnoughNodes>(sizing.answer))
     call.notes.add(size_sentences(sizing)[0]);
+  if (const std::string rush = rush_sentences(sizing); format != Format::kText && !rush.empty())
+    call.notes.add(rush);
   write_sizing(sizing, format, out);
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace skewbench {
 namespace {
@@ -18,11 +19,12 @@ Serving serving_in(const Result& probe) {
 /// How full this much work makes a node of median size.
 double fullness_of(long double work, const NodeLimit& limit, const Result& probe) {
   Load load;
-  load.*info_of(limit.measure).amount = static_cast<std::uint64_t>(work);
+  load.*info_of(limit.measure).amount = 1;
   const double amount = limit.measure == Measure::kRequests
                             ? probe.share_of(load, limit.measure) * probe.rate().value_or(0)
                             : probe.scaled(load, limit.measure);
-  return amount / (probe.scenario.units.*limit.amount).value_or(INFINITY);
+  return static_cast<double>(work) * amount /
+         (probe.scenario.units.*limit.amount).value_or(INFINITY);
 }
 
 /// The most copies that the worst failure for a key leaves it, and at least one.
@@ -32,6 +34,36 @@ std::size_t copies_left(const Stage& stage, Survive survive) {
   if (survive == Survive::kZone && std::ranges::count(stage.cluster->nodes(), "", &Node::zone) == 0)
     lost = (stage.copies + zones - 1) / zones;
   return std::max<std::size_t>(1, stage.copies - lost);
+}
+
+/// A real cluster may have fewer copies of some keys than of others.
+bool has_all_copies(const Result& probe) {
+  const Cluster& cluster = probe.course().cluster();
+  return std::ranges::count(probe.start->layout->live_assignment().places, kNoNode) == 0 &&
+         members_up(cluster) == cluster.member_count();
+}
+
+/// The sizes of the largest nodes that the copies of a key could have, in descending order and
+/// relative to a median one.
+std::vector<double> best_sizes(const Result& probe, const Cluster& largest, const Layout* grown,
+                               std::string_view key) {
+  const Stage& stage = probe.course().stages[0];
+  std::vector<double> sizes(stage.copies, largest.members().back().size());
+  if (grown == nullptr) {
+    for (const Node& node : largest.nodes()) sizes.push_back(node.size());
+  } else {
+    std::vector<NodeId> holders(grown->width());
+    const KeyHash hash = grown->hasher()(key);
+    grown->holders({&key, 1}, {&hash, 1}, holders);
+    for (const NodeId node : without_padding(holders))
+      sizes.push_back(grown->cluster()[node].size());
+  }
+  std::ranges::sort(sizes, std::greater());
+  sizes.resize(stage.copies);
+  if (stage.strategy->system.has_followers || !has_all_copies(probe))
+    std::ranges::fill(sizes, sizes[0]);
+  for (double& size : sizes) size /= median_size(*stage.cluster);
+  return sizes;
 }
 
 /// The sums of a TagCounter include a little of other tags, so they are no lower bound.
@@ -74,30 +106,44 @@ std::optional<Lacking> lack_of(const Stage& stage, Survive survive) {
 }
 
 std::optional<TooHeavy> too_heavy(OpenSource& source, const Result& probe, const Cluster& largest,
-                                  const SizeGoal& goal, const Resources& resources) {
+                                  const SizeGoal& goal, const Resources& resources,
+                                  const Layout* grown) {
   const Stage& stage = probe.course().stages[0];
   const Serving serving = serving_in(probe);
-  const std::size_t live = copies_left(stage, goal.survive);
-  const double size =
-      std::ranges::max(largest.nodes(), {}, &Node::size).size() / median_size(*stage.cluster);
+  // A failure may send a key to any node.
+  const std::size_t live = copies_left(stage, grown != nullptr ? Survive::kNone : goal.survive);
+  const std::vector<double> anywhere = best_sizes(probe, largest, nullptr, "");
   const std::vector<NodeLimit> limits = limits_in(probe.scenario.units);
 
-  const auto weighed = [&](const Load& load) {
+  const auto weighed = [&](const Load& load, std::string_view key) {
+    const std::vector<double> sizes =
+        grown != nullptr ? best_sizes(probe, largest, grown, key) : anywhere;
     TooHeavy unit;
     for (const NodeLimit& limit : limits) {
-      const long double work = std::max(serving.work(load, limit.measure, 0, live),
-                                        serving.work(load, limit.measure, live - 1, live));
-      const double used = fullness_of(work, limit, probe) / size;
-      if (used > unit.utilization) unit = {.utilization = used, .limit = limit};
+      std::vector<long double> works;
+      for (std::size_t rank = 0; rank < live; ++rank)
+        works.push_back(serving.work(load, limit.measure, rank, live));
+      std::ranges::sort(works, std::greater());
+      works[0] = std::ceil(works[0] - 1e-6);  // No copy serves a part of a request.
+      for (std::size_t copy = 0; copy < live; ++copy) {
+        const double used = fullness_of(works[copy], limit, probe) / sizes[copy];
+        if (used > unit.utilization) unit = {.utilization = used, .limit = limit};
+      }
     }
     return unit;
   };
   std::optional<TooHeavy> heaviest;
   const auto offer = [&](const Load& load, TooHeavy::Kind kind, const std::string& name,
                          const std::optional<std::string>& top_key = {}) {
-    const TooHeavy unit = weighed(load);
+    const TooHeavy unit = weighed(load, name);
     if (!goal.allows(unit.utilization) && (!heaviest || unit.utilization > heaviest->utilization))
-      heaviest = {kind, name, top_key, unit.utilization, unit.limit};
+      heaviest = {
+          kind,
+          name,
+          top_key,
+          unit.utilization,
+          unit.limit,
+          live < stage.copies && stage.spreads_reads() && unit.limit.measure == Measure::kRequests};
   };
 
   for (const NodeLimit& limit : limits) {
@@ -108,17 +154,17 @@ std::optional<TooHeavy> too_heavy(OpenSource& source, const Result& probe, const
 
   const std::string marks = stage.hasher().tag;
   for (const HotTag& tag : probe.start->tags) {
-    const double at_most = weighed(tag.load).utilization;
+    const std::string name = marks[0] + tag.tag + marks[1];
+    const double at_most = weighed(tag.load, name).utilization;
     if (goal.allows(at_most) || (heaviest && at_most <= heaviest->utilization)) continue;
-    offer(exact_load_of_tag(source, tag.tag, marks, resources), TooHeavy::kTag,
-          marks[0] + tag.tag + marks[1]);
+    offer(exact_load_of_tag(source, tag.tag, marks, resources), TooHeavy::kTag, name);
   }
   if (heaviest) return heaviest;
 
   // Some systems make more partitions for more nodes.
-  Stage grown = stage;
-  grown.cluster = std::make_shared<const Cluster>(largest);
-  if (grown.dealt_partitions() != stage.dealt_partitions()) return std::nullopt;
+  Stage widest = stage;
+  widest.cluster = std::make_shared<const Cluster>(largest);
+  if (widest.dealt_partitions() != stage.dealt_partitions()) return std::nullopt;
   for (PartitionId partition = 0; partition < stage.dealt_partitions(); ++partition) {
     offer(probe.start->partitions[partition], TooHeavy::kPartition,
           fmt::format("{} {}", stage.strategy->system.partition, partition),
@@ -132,11 +178,7 @@ std::optional<NodeId> fewest_with_room(const Result& probe, const Cluster& large
   const Stage& stage = probe.course().stages[0];
   const Serving serving = serving_in(probe);
   const bool has_followers = stage.strategy->system.has_followers;
-  // A real cluster may have fewer copies of some keys than of others.
-  const bool has_all_copies =
-      std::ranges::count(probe.start->layout->live_assignment().places, kNoNode) == 0 &&
-      members_up(*stage.cluster) == stage.cluster->member_count();
-  const std::size_t live = has_all_copies ? stage.copies : 1;
+  const std::size_t live = has_all_copies(probe) ? stage.copies : 1;
   const std::size_t serving_copies = has_followers && !stage.spreads_reads() ? 1 : stage.copies;
 
   double needed = 0;

@@ -2,6 +2,8 @@
 #include <skewbench/core/text.h>
 #include <skewbench/harness/size/size_report.h>
 
+#include <cmath>
+
 namespace skewbench {
 namespace {
 
@@ -68,14 +70,12 @@ struct SizingWords {
         fmt::format("A {} cannot be split: spread its keys over more of them, or use larger nodes.",
                     system.partition)};
     return {fmt::format(
-                "No number of {}s will do: {} alone takes {} of {} --{}{}, and the goal is {}.{}",
-                system.node, subjects[heavy.kind], percent(heavy.utilization),
-                sizing.start.cluster->has_equal_weights() ? "a node's" : "the largest node's",
-                heavy.limit.option,
-                sizing.goal.survive != Survive::kNone && sizing.start.spreads_reads() &&
-                        heavy.limit.measure == Measure::kRequests
-                    ? " after a failure"
-                    : "",
+                "No number of {}s will do: {} alone takes {} of a node's --{}{}{}, and the goal is "
+                "{}.{}",
+                system.node, subjects[heavy.kind], percent(heavy.utilization), heavy.limit.option,
+                heavy.needs_failure ? " after a failure" : "",
+                sizing.start.cluster->has_equal_weights() ? ""
+                                                          : ", even on the largest that it can get",
                 goal,
                 heavy.top_key ? fmt::format(" Its top key is {}.", in_quotes(*heavy.top_key)) : ""),
             remedies[heavy.kind]};
@@ -89,7 +89,31 @@ struct SizingWords {
 }  // namespace
 
 std::vector<std::string> size_sentences(const Sizing& sizing) {
-  return std::visit(SizingWords{sizing}, sizing.answer);
+  std::vector<std::string> words = std::visit(SizingWords{sizing}, sizing.answer);
+  if (const std::string text = rush_sentences(sizing); !text.empty())
+    words.insert(words.begin() + (std::holds_alternative<EnoughNodes>(sizing.answer) ? 2 : 1),
+                 text);
+  return words;
+}
+
+std::string rush_sentences(const Sizing& sizing) {
+  if (std::holds_alternative<Lacking>(sizing.answer)) return "";
+  std::vector<std::string> words;
+  if (const std::optional<Rush>& rush = sizing.rush) {
+    words.push_back(fmt::format("The worst moment is a burst, from request {} to {}{}{}.",
+                                with_commas(rush->interval.first + 1),
+                                with_commas(rush->interval.first + rush->interval.requests),
+                                rush->time ? fmt::format(", {:.1f} s in", *rush->time) : "",
+                                std::abs(rush->pace - 1) < 0.01
+                                    ? ""
+                                    : fmt::format(", at {:.2f} times the mean rate", rush->pace)));
+  }
+  const auto* const enough = std::get_if<EnoughNodes>(&sizing.answer);
+  if (sizing.nodes_for_mean > 0 && (enough == nullptr || enough->nodes > sizing.nodes_for_mean)) {
+    words.push_back(fmt::format("The mean load, without its bursts, would take {}.",
+                                SizingWords{sizing}.nodes(sizing.nodes_for_mean)));
+  }
+  return joined(words, " ");
 }
 
 void write_sizing(const Sizing& sizing, Format format, Output& out) {

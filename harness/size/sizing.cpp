@@ -5,8 +5,10 @@
 #include <skewbench/harness/engine/source_run.h>
 #include <skewbench/harness/engine/worst_failure.h>
 #include <skewbench/harness/size/bounds.h>
+#include <skewbench/harness/size/rushes.h>
 
 #include <algorithm>
+#include <deque>
 
 namespace skewbench {
 namespace {
@@ -30,6 +32,13 @@ EnoughNodes fullest_in(Result result) {
 
 bool loses_keys(const Result& result) { return result.steps.back()->loads.unavailable != Load(); }
 
+/// Traffic that the nodes must take: the whole run, or a rush in it.
+struct Strain {
+  OpenSource source;
+  Result probe;
+  std::optional<Rush> rush;
+};
+
 class SizeSearch {
  public:
   SizeSearch(Study study, const SizeGoal& goal, const Catalogs& catalogs,
@@ -39,6 +48,7 @@ class SizeSearch {
         resources_(resources.portion(0)),
         sizing_{.goal = goal} {
     if (study_.cluster) sizing_.nodes_now = study_.cluster->cluster.member_count();
+    study_.keeps_order = study_.units.node_rate.has_value();
   }
 
   Sizing run() {
@@ -48,24 +58,12 @@ class SizeSearch {
       sizing_.answer = *lack;
       return sizing_;
     }
-    source_.emplace(*first.source);
-    BuiltCourses built;
-    const Result probe = count({first}, built,
-                               {.hot_keys = true,
-                                .diagnosis = true,
-                                .partitions = true,
-                                .bursts = study_.units.node_rate.has_value()})[0];
-    check_probe(probe);
-
-    const Cluster largest = changed(probe.course().cluster(), change::Resize{kMostSizedNodes});
-    if (const auto heavy = too_heavy(*source_, probe, largest, sizing_.goal, resources_)) {
-      sizing_.answer = *heavy;
-    } else if (const auto least = fewest_with_room(probe, largest, sizing_.goal)) {
-      search_from(*least);
-    } else {
-      throw UsageError("even a perfect spread of this load takes more than the limit of {} nodes",
-                       with_commas(kMostSizedNodes));
-    }
+    largest_ = changed(first.course->cluster(), change::Resize{kMostSizedNodes});
+    const Strain& whole = add_strain(OpenSource(*first.source), first, std::nullopt);
+    check_probe(whole.probe);
+    if (is_out_of_reach(strains_.front())) return sizing_;
+    rushes_ = RushFinder::of(whole.source, whole.probe, resources_, sizing_.notes);
+    search();
     return sizing_;
   }
 
@@ -80,11 +78,21 @@ class SizeSearch {
     return expand(std::move(study), catalogs_, resources_.memory);
   }
 
-  /// At a size that every sound study can have, so that a mistake shows before any work.
-  Scenario first_scenario() {
+  /// The first small size that the study can have, so that a mistake shows before any work.
+  std::uint64_t first_size() const {
+    constexpr std::uint64_t kSizesToTry = 64;
+    if (sizing_.nodes_now) return *sizing_.nodes_now;
     const std::uint64_t copies = study_.copies.empty() ? 1 : study_.copies[0];
-    const std::uint64_t nodes =
-        sizing_.nodes_now.value_or(std::max({copies, study_.zones, std::uint64_t{2}}));
+    const std::uint64_t usual = std::max({copies, study_.zones, std::uint64_t{2}});
+    for (std::uint64_t more = 0; more <= kSizesToTry; ++more) {
+      const std::uint64_t nodes = more < kSizesToTry ? usual + more : 1;
+      if (unless_refused([&] { return sweep_at(nodes); })) return nodes;
+    }
+    return usual;
+  }
+
+  Scenario first_scenario() {
+    const std::uint64_t nodes = first_size();
     const Sweep sweep = sweep_at(nodes);
     sizing_.notes = sweep.notes;
     const Stage& stage = sweep.scenarios[0].course->stages[0];
@@ -105,15 +113,6 @@ class SizeSearch {
           "use a file from a time when it was whole");
     }
     std::ranges::copy(probe.totals().notes, std::back_inserter(sizing_.notes));
-    if (const std::optional<Burst>& burst = probe.diagnosis->burst) {
-      sizing_.notes.push_back(fmt::format(
-          "the answer is for the mean load, and this traffic has bursts{}; the main job shows the "
-          "worst window",
-          burst->key ? fmt::format(": from request {} on, key {} takes {} of {} requests",
-                                   with_commas(burst->first_request), in_quotes(*burst->key),
-                                   percent(burst->key_share), with_commas(burst->requests))
-                     : ""));
-    }
     if (probe.scenario.assumes_strategy) {
       sizing_.notes.push_back(fmt::format(
           "the cluster file does not say how keys are placed, so {} is assumed; give --strategy",
@@ -126,37 +125,68 @@ class SizeSearch {
     }
   }
 
-  /// In one scan.
-  std::vector<Result> count(const std::vector<Scenario>& scenarios, BuiltCourses& built,
-                            const Needs& needs = {}) {
-    std::vector<Result> results(scenarios.size());
-    std::vector<std::shared_ptr<const BuiltCourse>> courses(scenarios.size());
-    parallel_for(scenarios.size(), resources_.threads, [&](std::size_t i, unsigned /*worker*/) {
-      courses[i] = build_course(*scenarios[i].course, needs);
-    });
-    ResultGroup group;
-    for (std::size_t i = 0; i < scenarios.size(); ++i) {
-      results[i].scenario = scenarios[i];
-      built[scenarios[i].course] = courses[i];
-      group.push_back(&results[i]);
+  /// The newest comes first, as the likeliest to rule out a size.
+  Strain& add_strain(OpenSource source, const Scenario& scenario, std::optional<Rush> rush) {
+    BuiltCourses built;
+    Result probe =
+        count_courses(source, scenario, {&scenario.course, 1}, built,
+                      {.hot_keys = true, .diagnosis = true, .partitions = true}, resources_)[0];
+    return strains_.emplace_front(Strain{std::move(source), std::move(probe), rush});
+  }
+
+  /// False if the layout has no rush that is not known already.
+  bool add_rush(const Layout& layout) {
+    const std::optional<Rush> rush = rushes_ ? rushes_->worst_on(layout) : std::nullopt;
+    const auto is_same = [&](const Strain& any) {
+      return any.rush && any.rush->interval == rush->interval;
+    };
+    if (!rush || std::ranges::any_of(strains_, is_same)) return false;
+    const Result& whole = strains_.back().probe;
+    Scenario scenario = whole.scenario;
+    scenario.units = {.rate = *whole.rate() * rush->pace, .node_rate = scenario.units.node_rate};
+    add_strain(rushes_->traffic_of(*rush), scenario, rush);
+    return true;
+  }
+
+  /// Answers if something in the strain is too heavy, and otherwise raises the lower bound.
+  bool is_out_of_reach(Strain& strain, const Layout* grown = nullptr) {
+    if (const auto heavy =
+            too_heavy(strain.source, strain.probe, *largest_, sizing_.goal, resources_, grown)) {
+      sizing_.answer = *heavy;
+      sizing_.rush = strain.rush;
+      return true;
     }
-    count_source(*source_, group, built, needs, resources_);
-    return results;
+    const std::optional<NodeId> least = fewest_with_room(strain.probe, *largest_, sizing_.goal);
+    if (!least) {
+      throw UsageError("even a perfect spread of this load{} takes more than the limit of {} nodes",
+                       strain.rush ? ", in its worst burst," : "", with_commas(kMostSizedNodes));
+    }
+    least_ = std::max(least_, *least);
+    return false;
+  }
+
+  /// A key that needs one of the file's large nodes may be on none, and never get to one.
+  bool cannot_grow_into_goal(const Layout& layout) {
+    const Stage& stage = layout.stage();
+    return sizing_.nodes_now && stage.cluster->member_count() >= *sizing_.nodes_now &&
+           stage.dealt_partitions() == 0 && guarantees_of(stage.strategy).minimal_on_add &&
+           std::ranges::any_of(strains_,
+                               [&](Strain& strain) { return is_out_of_reach(strain, &layout); });
   }
 
   /// A few sizes from `next` on, without those that the strategy cannot have.
-  std::vector<Scenario> next_sizes(NodeId& next) {
+  std::vector<std::shared_ptr<const Course>> next_sizes(NodeId& next) {
     constexpr std::size_t kSizesInScan = 8;
-    std::vector<Scenario> sizes;
+    std::vector<std::shared_ptr<const Course>> sizes;
     double bytes = 0;
     while (next <= kMostSizedNodes && sizes.size() < kSizesInScan &&
            2 * bytes * resources_.threads < room_for_layouts(resources_.memory)) {
       try {
-        Scenario scenario = sweep_at(next++).scenarios[0];
+        const auto course = sweep_at(next++).scenarios[0].course;
         if (sizing_.goal.survive != Survive::kNone)
-          possible_failures(*scenario.course->stages.back().cluster, failure_kind());
-        bytes += scenario.course->bytes;
-        sizes.push_back(std::move(scenario));
+          possible_failures(*course->stages.back().cluster, failure_kind());
+        bytes += course->bytes;
+        sizes.push_back(course);
         refusal_.reset();
       } catch (const UsageError& refusal) {
         if (!refusal_) refusal_ = {next - 1, refusal.message()};
@@ -165,19 +195,17 @@ class SizeSearch {
     return sizes;
   }
 
-  void search_from(NodeId least) {
-    for (NodeId next = least; next <= kMostSizedNodes;) {
-      const std::vector<Scenario> sizes = next_sizes(next);
+  void search() {
+    Strain& whole = strains_.back();
+    for (NodeId next = least_; next <= kMostSizedNodes; next = std::max(next, least_)) {
+      const auto sizes = next_sizes(next);
       if (sizes.empty()) break;
       BuiltCourses built;
-      for (const Result& whole : count(sizes, built)) {
-        if (!settles(whole, built.at(whole.scenario.course)->layouts.back())) continue;
-        if (auto* const enough = std::get_if<EnoughNodes>(&sizing_.answer)) {
-          enough->lower_bound = least;
-          std::ranges::copy(sweep_at(enough->nodes).notes, std::back_inserter(sizing_.notes));
-        }
-        return;
+      for (const Result& mean :
+           count_courses(whole.source, whole.probe.scenario, sizes, built, {}, resources_)) {
+        if (settles(mean, built)) return;
       }
+      if (cannot_grow_into_goal(built.at(sizes.back())->layouts.back())) return;
     }
     if (refusal_) {
       throw UsageError("it takes at least {} nodes, which this cluster cannot have: {}",
@@ -190,61 +218,95 @@ class SizeSearch {
   WorstFailure failure_kind() const { return {.is_zone = sizing_.goal.survive == Survive::kZone}; }
 
   /// The failure that is worst for one limit need not be so for the other.
-  std::vector<change::Fail> worst_failures(const Result& whole, const Layout& layout) {
+  std::vector<change::Fail> worst_failures(OpenSource& source, const Result& whole,
+                                           const Layout& layout) {
     std::vector<change::Fail> failures;
     if (sizing_.goal.survive == Survive::kNone) return failures;
     const auto add = [&](Measure measure) {
       const Harm harm{measure, measure,
                       whole.totals().writes ? std::nullopt : std::optional(whole.writes())};
-      change::Fail worst = worst_failure(*source_, layout, failure_kind(), harm, resources_);
+      change::Fail worst = worst_failure(source, layout, failure_kind(), harm, resources_);
       if (std::ranges::count(failures, worst.name, &change::Fail::name) == 0)
         failures.push_back(std::move(worst));
     };
-    for (const NodeLimit& limit : limits_in(study_.units)) add(limit.measure);
+    for (const NodeLimit& limit : limits_in(whole.scenario.units)) add(limit.measure);
     // Statistics have keys that nobody asked for, and those must stay available too.
-    if (source_->stats && whole.has(Measure::kKeys)) add(Measure::kKeys);
+    if (source.stats && whole.has(Measure::kKeys)) add(Measure::kKeys);
     return failures;
   }
 
-  /// Whether this size gives the answer.
-  bool settles(const Result& whole, const Layout& layout) {
+  /// The fullest node through every failure; nothing if that is too full, or keys are lost.
+  std::optional<EnoughNodes> if_enough(OpenSource& source, const Result& whole,
+                                       BuiltCourses built) {
     EnoughNodes fullest = fullest_in(whole);
-    if (!sizing_.goal.allows(fullest.utilization) || loses_keys(whole)) return false;
-    for (const change::Fail& failure : worst_failures(whole, layout)) {
-      Scenario scenario = whole.scenario;
-      scenario.course = std::make_shared<const Course>(
+    if (!sizing_.goal.allows(fullest.utilization) || loses_keys(whole)) return std::nullopt;
+    const Layout& layout = built.at(whole.scenario.course)->layouts.back();
+    for (const change::Fail& failure : worst_failures(source, whole, layout)) {
+      const auto course = std::make_shared<const Course>(
           CourseMaker(resources_.memory).extended(whole.course(), std::array{step_of(failure)}));
-      BuiltCourses built;
-      const Result after = count({scenario}, built)[0];
-      if (loses_keys(after)) return is_lost_for_good(failure, fullest.nodes);
+      const Result after =
+          count_courses(source, whole.scenario, {&course, 1}, built, {}, resources_)[0];
+      if (loses_keys(after)) {
+        answer_if_lost_for_good(failure, fullest.nodes);
+        return std::nullopt;
+      }
       if (const EnoughNodes now = fullest_in(after); now.utilization > fullest.utilization) {
         fullest = now;
         fullest.failure = failure;
       }
     }
-    if (!sizing_.goal.allows(fullest.utilization)) return false;
+    return sizing_.goal.allows(fullest.utilization) ? std::optional(fullest) : std::nullopt;
+  }
+
+  /// Whether this size gives the answer. Only one that takes all the known strains is searched for
+  /// a further rush, since that means going through every request.
+  bool settles(const Result& mean, BuiltCourses& built) {
+    const auto& course = mean.scenario.course;
+    EnoughNodes fullest{.utilization = -1};
+    const auto takes = [&](Strain& strain) {
+      const Result counted = strain.rush ? count_courses(strain.source, strain.probe.scenario,
+                                                         {&course, 1}, built, {}, resources_)[0]
+                                         : mean;
+      const std::optional<EnoughNodes> found = if_enough(strain.source, counted, built);
+      if (found && found->utilization > fullest.utilization) {
+        fullest = *found;
+        sizing_.rush = strain.rush;
+      }
+      return found.has_value();
+    };
+    if (!std::ranges::all_of(strains_, takes))
+      return std::holds_alternative<Lacking>(sizing_.answer);
+    if (sizing_.nodes_for_mean == 0) sizing_.nodes_for_mean = fullest.nodes;
+    if (add_rush(built.at(course)->layouts.back())) {
+      if (is_out_of_reach(strains_.front())) return true;
+      if (!takes(strains_.front())) return false;
+    }
+    fullest.lower_bound = least_;
     sizing_.answer = fullest;
+    std::ranges::copy(sweep_at(fullest.nodes).notes, std::back_inserter(sizing_.notes));
     return true;
   }
 
   /// A master keeps its own replicas however many others join.
-  bool is_lost_for_good(const change::Fail& failure, NodeId nodes) {
+  void answer_if_lost_for_good(const change::Fail& failure, NodeId nodes) {
     if (!sizing_.start.strategy->system.has_followers || nodes < sizing_.nodes_now.value_or(0))
-      return false;
+      return;
     sizing_.answer =
         failure.is_zone
             ? Lacking{"zones", fmt::format("a master in zone {} has no replica in another zone",
                                            in_quotes(failure.name))}
             : Lacking{"copies",
                       fmt::format("{} has no replica to take over", in_quotes(failure.name))};
-    return true;
   }
 
   Study study_;
   const Catalogs& catalogs_;
   Resources resources_;
   Sizing sizing_;
-  std::optional<OpenSource> source_;
+  std::optional<Cluster> largest_;
+  std::deque<Strain> strains_;  // The whole run is the last.
+  std::unique_ptr<RushFinder> rushes_;
+  NodeId least_ = 1;  // With fewer, even a perfect spread of some strain is too much.
   /// The size from which on each was refused so far, and why.
   std::optional<std::pair<NodeId, std::string>> refusal_;
 };

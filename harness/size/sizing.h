@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/harness/engine/result.h>
+#include <skewbench/harness/engine/interval.h>
 #include <skewbench/harness/study/study.h>
 
 #include <array>
@@ -48,7 +48,7 @@ struct EnoughNodes {
   NodeId lower_bound = 0;               ///< With fewer, even a perfect spread is too much.
 };
 
-/// Load that no placement can split, and that is too much for the largest node.
+/// Load that no placement can split, and that is too much for the largest node that can get it.
 struct TooHeavy {
   enum Kind : std::uint8_t { kKey, kTag, kPartition };
 
@@ -57,6 +57,7 @@ struct TooHeavy {
   std::optional<std::string> top_key;  ///< Of a partition.
   double utilization = 0;              ///< Of that node, if it had nothing else.
   NodeLimit limit;
+  bool needs_failure = false;  ///< That is once a failure has left it fewer copies to read from.
 };
 
 /// A failure leaves keys without a copy, whatever the number of nodes.
@@ -65,11 +66,20 @@ struct Lacking {
   std::string why;        ///< With what to do about it.
 };
 
+/// A window in which some node gets more requests a second than the mean load and chance explain.
+struct Rush {
+  Interval interval;
+  std::optional<double> time;  ///< Seconds from the first request of all to its own first.
+  double pace = 1;             ///< Its rate over the mean rate.
+};
+
 struct Sizing {
   SizeGoal goal;
   Stage start;
   std::optional<NodeId> nodes_now;  ///< With a cluster file.
   std::variant<EnoughNodes, TooHeavy, Lacking> answer;
+  std::optional<Rush> rush;   ///< If the answer's utilization is that of one.
+  NodeId nodes_for_mean = 0;  ///< The fewest that would do without any rush; 0 if unknown.
   std::vector<std::string> notes;
 };
 

@@ -164,6 +164,72 @@ TEST_CASE("size names the key, tag or partition that no node can take", "[size]"
   CHECK(text.out.starts_with("No number of nodes will do: the key 'a\\x1bb' alone takes 200"));
 }
 
+TEST_CASE("size answers for the busiest second", "[size]") {
+  // Slots deal these keys evenly, 3,000 times a second but for one second of 9,000.
+  RandomStream random(1, "busiest second");
+  std::string trace = "time,key\n";
+  for (int tick = 0; tick < 30; ++tick) {
+    for (int i = 0; i < (tick == 20 ? 9000 : 3000); ++i)
+      trace += fmt::format("{},u{}\n", 1'700'000'000 + tick, random.below(20'000));
+  }
+  const Shell shell;
+  shell.write("t.csv", trace);
+  const std::string run = "--strategy slots --node-rate 3000";
+  const Outcome sized = shell.run("cat t.csv | skewbench size --trace - " + run);
+  CHECK(sized.rows().at(0).at("nodes") == "5");  // 9,000 / (0.7 * 3,000) is 4.3.
+  CHECK_THAT(sized.err, ContainsSubstring("from request 60,001 to 69,000"));
+  CHECK_THAT(sized.err, ContainsSubstring("without its bursts, would take 2 masters"));
+
+  const auto windows =
+      shell.run("skewbench --trace t.csv --strategy slots --nodes 5 --table timeline --window 1s")
+          .rows();
+  CHECK(number(sized.rows()[0], "utilization") ==
+        Approx(number(windows.at(20), "peak_load") * 9000 / 5 / 3000));
+}
+
+TEST_CASE("size names a key that is too much only in its burst", "[size]") {
+  const Shell shell;
+  const std::string run =
+      "--keys 1e4 --requests 4e5 --rate 300k --node-rate 100k --workload uniform";
+  const CsvRow flash = size_row(shell, run + "+flash:share=0.4:at=0.5:for=0.05");
+  CHECK(flash.at("nodes").empty());
+  CHECK(number(flash, "utilization") == Approx(0.4 * 3).epsilon(0.03));
+  // Chance alone is no burst.
+  std::string trace;
+  for (RandomStream random(1, "calm"); trace.size() < 1'000'000;)
+    trace += fmt::format("u{}\n", random.below(9999));
+  shell.write("calm.txt", trace);
+  CHECK_THAT(shell.run("skewbench size --trace calm.txt --rate 900k --node-rate 100k").err,
+             !ContainsSubstring("burst"));
+}
+
+TEST_CASE("size sees that a key will never have large enough nodes", "[size]") {
+  const Shell shell;
+  shell.write("nodes.csv", "name,weight\na,1\nb,1\nc,4\n");
+  const auto size_for = [&](const std::string& key, const std::string& options) {
+    return size_row(shell,
+                    fmt::format("--trace <(printf '%s\\n' {}) --trace-format lines --cluster "
+                                "nodes.csv --rate 150 --node-rate 100 {}",
+                                key, options));
+  };
+  // Only one of its two copies can be on the large node.
+  CHECK(size_for("k k", "--copies 2") ==
+        CsvRow{{"nodes", ""}, {"utilization", "0.75"}, {"limit", "k"}});
+  CHECK(size_row(shell, "--keys 1 --requests 1 --copies 2 --rate 120 --node-rate 100")
+            .at("utilization") == "1.2");
+  for (const CsvRow& place : shell.run("skewbench locate k{1..8} --cluster nodes.csv").rows())
+    CHECK(size_for(place.at("key"), "").at("nodes") == (place.at("node") == "c" ? "3" : ""));
+}
+
+TEST_CASE("size tries only the numbers that the strategy can have", "[size]") {
+  const std::string run =
+      "--workload uniform --keys 1e4 --requests 1e5 --node-rate 100 --strategy "
+      "elasticsearch:routing_shards=";
+  const Shell shell;
+  CHECK(size_row(shell, run + "15 --rate 250").at("nodes") == "5");
+  CHECK(size_row(shell, run + "101 --rate 50").at("nodes") == "1");
+}
+
 TEST_CASE("size says what is lacking where no number survives", "[size]") {
   const Shell shell;
   shell.write("nodes.conf", dump_line('a', 1, "master -", "0-8191") +

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <skewbench/harness/size/sizing.h>
+#include <skewbench/workloads/replay.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace skewbench {
+
+/// Looks for the moments in which a node has more to do than the mean load gives it.
+class RushFinder {
+ public:
+  /// Null if the traffic has no such moments, or if they cannot be followed, which `notes` then
+  /// says. `probe` is a count of the source, which has kept its order and outlives the finder.
+  static std::unique_ptr<RushFinder> of(const OpenSource& source, const Result& probe,
+                                        const Resources& resources,
+                                        std::vector<std::string>& notes);
+
+  RushFinder(std::unique_ptr<Replay> replay, const Result& probe, const Resources& resources);
+
+  /// The window in which a node gets the most requests a second, unless that is only chance.
+  std::optional<Rush> worst_on(const Layout& layout);
+  OpenSource traffic_of(const Rush& rush) const;
+
+ private:
+  std::unique_ptr<Replay> replay_;
+  Result probe_;
+  Resources resources_;
+  OpenSource all_;
+  bool is_timed_;  // It spans enough seconds for windows to go by them.
+};
+
+}  // namespace skewbench
