@@ -88,7 +88,8 @@ TEST_CASE("odd lines among many bare ones are trimmed or skipped", "[trace][prop
 }
 
 TEST_CASE("keys with a pattern spread over the tables and their buckets", "[trace][property]") {
-  const std::string pattern = GENERATE("{}", "user:{}", "{:016}", "{:016x}", "{0}:{0}", "{:<16}");
+  const std::string pattern = GENERATE("{}", "user:{}", "{:016}", "{:016x}", "{0}:{0}", "{:<16}",
+                                       "{:<40}", "{:033}", "{0:016}{0:016}");
   constexpr std::size_t kKeys = 1 << 16;
   std::vector<double> cells(kKeys);
   for (std::size_t id = 0; id < kKeys; ++id) {

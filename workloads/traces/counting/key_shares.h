@@ -1,5 +1,6 @@
 #pragma once
 
+#include <skewbench/core/load_word.h>
 #include <skewbench/workloads/traces/counting/padded_key.h>
 
 #include <algorithm>
@@ -16,13 +17,28 @@ inline constexpr std::size_t kMostKeyTables = 8;
 
 struct RequestBatch;
 
+/// Folds a key of over 16 bytes into a word by wyhash's step. With table_hash() to finish it, that
+/// is enough, and takes half the time of XXH3.
+inline std::uint64_t long_key_digest(std::string_view key) {
+  std::uint64_t digest = 0xE7037ED1A0B428DB;
+  const auto add = [&digest](const char* piece) {
+    const auto product =
+        __uint128_t{load_word(piece) ^ 0xA0761D6478BD642F} * (load_word(piece + 8) ^ digest);
+    digest = static_cast<std::uint64_t>(product ^ product >> 64);
+  };
+  const char* const last = &key[key.size() - sizeof(KeyWords)];
+  for (const char* piece = &key.front(); piece < last; piece += sizeof(KeyWords)) add(piece);
+  add(last);
+  return digest;
+}
+
 /// What stands for a key on its way to a table: a short key itself, or a longer one's address and
-/// hash.
+/// digest.
 inline void store_table_words(std::string_view key, KeyWords& words) {
   if (key.size() <= sizeof words) {
     store_key_words(key, words);
   } else {
-    words = {std::bit_cast<std::uint64_t>(key.data()), XXH3_64bits(key.data(), key.size())};
+    words = {std::bit_cast<std::uint64_t>(key.data()), long_key_digest(key)};
   }
 }
 
