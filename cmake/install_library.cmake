@@ -16,11 +16,11 @@ install_headers(strategies cluster_file.h hash.h key_encoding.h layout.h placeme
                 stage.h)
 install_headers(strategies/mitigations capacities.h hot_key_layer.h keys.h layer.h mitigation.h
                 operation.h)
+install_headers(strategies/simulation simulation.h)
 install_headers(harness catalogs.h)
 install_headers(harness/cli cli.h)
 install_headers(harness/engine diagnosis.h engine.h result.h scenario.h source.h step.h
                 step_result.h)
-install_headers(harness/simulation simulation.h)
 install_headers(harness/study study.h)
 
 # A user finds only the packages that those headers need.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/workloads/replay.h>
+#include <skewbench/model/replay.h>
 
 #include <cstdint>
 #include <memory>

@@ -2,7 +2,7 @@
 
 #include <skewbench/core/large_vector.h>
 #include <skewbench/core/permutation.h>
-#include <skewbench/workloads/replay.h>
+#include <skewbench/model/replay.h>
 
 #include <cstdint>
 #include <span>

@@ -2,7 +2,7 @@
 
 #include <skewbench/harness/advise/choice.h>
 #include <skewbench/harness/study/study.h>
-#include <skewbench/workloads/replay.h>
+#include <skewbench/model/replay.h>
 
 #include <map>
 #include <memory>

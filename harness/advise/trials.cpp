@@ -1,7 +1,7 @@
 #include <skewbench/harness/advise/trials.h>
+#include <skewbench/harness/engine/counting/interval.h>
 #include <skewbench/harness/engine/course.h>
 #include <skewbench/harness/engine/coverage.h>
-#include <skewbench/harness/engine/interval.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include <skewbench/core/random.h>
 #include <skewbench/harness/bench/catalog_benchmarks.h>
 #include <skewbench/harness/bench/lookup_loops.h>
-#include <skewbench/workloads/replay.h>
+#include <skewbench/model/replay.h>
 
 #include <benchmark/benchmark.h>
 

@@ -1,8 +1,8 @@
 #include <skewbench/harness/cli/options.h>
 #include <skewbench/harness/cli/read_study.h>
 #include <skewbench/harness/cli/remedy_commands.h>
+#include <skewbench/harness/engine/diagnosis/timeline.h>
 #include <skewbench/harness/engine/engine.h>
-#include <skewbench/harness/engine/timeline.h>
 #include <skewbench/harness/findings/words.h>
 #include <skewbench/harness/report/report.h>
 #include <skewbench/harness/report/requirement.h>

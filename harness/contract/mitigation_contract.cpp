@@ -1,10 +1,10 @@
 #include <skewbench/harness/contract/mitigation_contract.h>
 #include <skewbench/harness/contract/model_store.h>
 #include <skewbench/harness/engine/course.h>
-#include <skewbench/harness/simulation/simulation.h>
 #include <skewbench/harness/study/steps.h>
+#include <skewbench/model/replay.h>
+#include <skewbench/strategies/simulation/simulation.h>
 #include <skewbench/workloads/generators/generator.h>
-#include <skewbench/workloads/replay.h>
 
 #include <algorithm>
 #include <array>

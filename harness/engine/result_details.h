@@ -1,8 +1,8 @@
 #pragma once
 
-#include <skewbench/harness/engine/hot_tags.h>
-#include <skewbench/harness/engine/key_profile.h>
-#include <skewbench/harness/engine/patterns.h>
+#include <skewbench/harness/engine/diagnosis/hot_tags.h>
+#include <skewbench/harness/engine/diagnosis/key_profile.h>
+#include <skewbench/harness/engine/diagnosis/patterns.h>
 #include <skewbench/harness/engine/result.h>
 
 #include <optional>

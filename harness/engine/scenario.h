@@ -2,7 +2,7 @@
 
 #include <skewbench/harness/engine/source.h>
 #include <skewbench/harness/engine/step.h>
-#include <skewbench/harness/simulation/simulation.h>
+#include <skewbench/strategies/simulation/simulation.h>
 
 #include <cstdint>
 #include <memory>

@@ -1,13 +1,13 @@
+#include <skewbench/harness/engine/counting/spreading.h>
+#include <skewbench/harness/engine/counting/timed_run.h>
+#include <skewbench/harness/engine/counting/workload_pass.h>
+#include <skewbench/harness/engine/counting/worst_failure.h>
 #include <skewbench/harness/engine/course.h>
 #include <skewbench/harness/engine/coverage.h>
-#include <skewbench/harness/engine/diagnoser.h>
+#include <skewbench/harness/engine/diagnosis/diagnoser.h>
+#include <skewbench/harness/engine/diagnosis/timeline.h>
 #include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/engine/source_run.h>
-#include <skewbench/harness/engine/spreading.h>
-#include <skewbench/harness/engine/timed_run.h>
-#include <skewbench/harness/engine/timeline.h>
-#include <skewbench/harness/engine/workload_pass.h>
-#include <skewbench/harness/engine/worst_failure.h>
 #include <skewbench/workloads/shared_replay.h>
 
 #include <chrono>

@@ -2,7 +2,7 @@
 
 #include <skewbench/harness/bench/throughput.h>
 #include <skewbench/harness/engine/result.h>
-#include <skewbench/workloads/replay.h>
+#include <skewbench/model/replay.h>
 
 #include <map>
 #include <span>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <skewbench/harness/simulation/simulation.h>
 #include <skewbench/model/serving.h>
 #include <skewbench/model/window.h>
+#include <skewbench/strategies/simulation/simulation.h>
 
 #include <optional>
 #include <vector>

@@ -1,4 +1,4 @@
-#include <skewbench/harness/engine/load_counter.h>
+#include <skewbench/harness/engine/counting/load_counter.h>
 #include <skewbench/harness/live/forecast.h>
 
 #include <absl/container/flat_hash_map.h>

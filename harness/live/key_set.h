@@ -1,7 +1,7 @@
 #pragma once
 
 #include <skewbench/harness/engine/scenario.h>
-#include <skewbench/workloads/replay.h>
+#include <skewbench/model/replay.h>
 
 #include <cstdint>
 #include <memory>

@@ -1,7 +1,7 @@
 #include <skewbench/core/vectorized.h>
 #include <skewbench/harness/locate/held_keys.h>
-#include <skewbench/harness/simulation/simulation.h>
 #include <skewbench/strategies/empty_key.h>
+#include <skewbench/strategies/simulation/simulation.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include <skewbench/core/spin.h>
 #include <skewbench/core/vectorized.h>
-#include <skewbench/harness/engine/spreading.h>
+#include <skewbench/harness/engine/counting/spreading.h>
 #include <skewbench/harness/locate/hash_texts.h>
 #include <skewbench/harness/locate/key_locator.h>
 #include <skewbench/harness/report/tables.h>

@@ -1,7 +1,7 @@
 #include <skewbench/core/random.h>
-#include <skewbench/harness/engine/key_load.h>
+#include <skewbench/harness/engine/counting/key_load.h>
 #include <skewbench/harness/plan/tapped_workload.h>
-#include <skewbench/workloads/replay.h>
+#include <skewbench/model/replay.h>
 
 #include <algorithm>
 

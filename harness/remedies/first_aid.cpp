@@ -2,10 +2,10 @@
 #include <skewbench/harness/engine/course.h>
 #include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/remedies/remedies.h>
+#include <skewbench/model/replay.h>
 #include <skewbench/strategies/mitigations/admission.h>
 #include <skewbench/strategies/mitigations/capacities.h>
 #include <skewbench/strategies/mitigations/shared_params.h>
-#include <skewbench/workloads/replay.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
+#include <skewbench/harness/engine/counting/interval.h>
 #include <skewbench/harness/engine/course.h>
 #include <skewbench/harness/engine/coverage.h>
-#include <skewbench/harness/engine/interval.h>
 #include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/plan/cure.h>
 #include <skewbench/harness/remedies/remedies.h>

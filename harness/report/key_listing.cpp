@@ -1,7 +1,7 @@
 #include <skewbench/core/text.h>
 #include <skewbench/core/vectorized.h>
 #include <skewbench/harness/report/key_listing.h>
-#include <skewbench/harness/simulation/simulation.h>
+#include <skewbench/strategies/simulation/simulation.h>
 #include <skewbench/workloads/sorted_counts.h>
 
 #include <algorithm>

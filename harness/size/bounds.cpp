@@ -1,4 +1,4 @@
-#include <skewbench/harness/engine/key_load.h>
+#include <skewbench/harness/engine/counting/key_load.h>
 #include <skewbench/harness/engine/result_details.h>
 #include <skewbench/harness/size/bounds.h>
 #include <skewbench/strategies/systems/hash_tag.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <skewbench/harness/size/sizing.h>
-#include <skewbench/workloads/replay.h>
+#include <skewbench/model/replay.h>
 
 #include <memory>
 #include <optional>

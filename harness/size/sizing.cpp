@@ -1,9 +1,9 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/core/text.h>
+#include <skewbench/harness/engine/counting/worst_failure.h>
 #include <skewbench/harness/engine/course.h>
 #include <skewbench/harness/engine/coverage.h>
 #include <skewbench/harness/engine/source_run.h>
-#include <skewbench/harness/engine/worst_failure.h>
 #include <skewbench/harness/size/bounds.h>
 #include <skewbench/harness/size/rushes.h>
 

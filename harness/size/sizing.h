@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/harness/engine/interval.h>
+#include <skewbench/harness/engine/counting/interval.h>
 #include <skewbench/harness/study/study.h>
 
 #include <array>

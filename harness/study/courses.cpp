@@ -1,6 +1,6 @@
 #include <skewbench/core/numbers.h>
+#include <skewbench/harness/engine/counting/worst_failure.h>
 #include <skewbench/harness/engine/course.h>
-#include <skewbench/harness/engine/worst_failure.h>
 #include <skewbench/harness/study/courses.h>
 #include <skewbench/workloads/stats/stats.h>
 

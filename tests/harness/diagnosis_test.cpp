@@ -1,4 +1,4 @@
-#include <skewbench/harness/engine/random_peaks.h>
+#include <skewbench/harness/engine/diagnosis/random_peaks.h>
 
 #include <fmt/core.h>
 

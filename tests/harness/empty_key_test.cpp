@@ -1,7 +1,7 @@
 // Kafka clients that spread an empty key. Here 9,000 requests have one, and two other keys have 500
 // each, so on 6 partitions the busiest has 1,500 + 500: 1.2 times its share.
 #include <skewbench/core/random.h>
-#include <skewbench/harness/engine/spreading.h>
+#include <skewbench/harness/engine/counting/spreading.h>
 
 #include <map>
 #include <numeric>

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <skewbench/core/permutation.h>
+#include <skewbench/model/replay.h>
 #include <skewbench/workloads/generators/multinomial.h>
 #include <skewbench/workloads/generators/request_law.h>
 #include <skewbench/workloads/generators/rota.h>
-#include <skewbench/workloads/replay.h>
 
 #include <algorithm>
 #include <cstdint>

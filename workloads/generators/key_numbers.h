@@ -2,7 +2,7 @@
 
 #include <skewbench/core/large_vector.h>
 #include <skewbench/core/parallel.h>
-#include <skewbench/workloads/replay.h>
+#include <skewbench/model/replay.h>
 
 #include <absl/container/flat_hash_map.h>
 

@@ -4,8 +4,8 @@
 #include <skewbench/core/random.h>
 #include <skewbench/core/text.h>
 #include <skewbench/core/vectorized.h>
+#include <skewbench/model/replay.h>
 #include <skewbench/workloads/generators/generator.h>
-#include <skewbench/workloads/replay.h>
 #include <skewbench/workloads/workload.h>
 
 #include <algorithm>

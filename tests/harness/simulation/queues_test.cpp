@@ -1,4 +1,4 @@
-#include <skewbench/harness/simulation/queues.h>
+#include <skewbench/strategies/simulation/queues.h>
 
 #include <cmath>
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <skewbench/harness/engine/course.h>
-#include <skewbench/harness/simulation/simulation.h>
+#include <skewbench/model/replay.h>
+#include <skewbench/strategies/simulation/simulation.h>
 #include <skewbench/workloads/generators/generator.h>
-#include <skewbench/workloads/replay.h>
 
 #include <algorithm>
 #include <numeric>

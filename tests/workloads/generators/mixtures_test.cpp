@@ -1,8 +1,8 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/core/permutation.h>
 #include <skewbench/core/vectorized.h>
+#include <skewbench/model/replay.h>
 #include <skewbench/workloads/generators/generator.h>
-#include <skewbench/workloads/replay.h>
 #include <skewbench/workloads/sorted_counts.h>
 
 #include <array>

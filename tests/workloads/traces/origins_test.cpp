@@ -1,6 +1,6 @@
 // The times and clients of a trace's replay.
 #include <skewbench/core/random.h>
-#include <skewbench/workloads/replay.h>
+#include <skewbench/model/replay.h>
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include <skewbench/core/limits.h>
 #include <skewbench/core/random.h>
-#include <skewbench/workloads/replay.h>
+#include <skewbench/model/replay.h>
 #include <skewbench/workloads/traces/counting/key_shares.h>
 
 #include <fcntl.h>

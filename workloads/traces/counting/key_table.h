@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/workloads/replay.h>
+#include <skewbench/model/replay.h>
 #include <skewbench/workloads/traces/counting/page_buffer.h>
 #include <skewbench/workloads/traces/request_batch.h>
 

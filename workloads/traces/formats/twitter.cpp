@@ -38,7 +38,7 @@ struct TwitterLine {
   const auto& [key, key_size, value_size, client, operation, ttl] = stops;
   const auto seconds = try_digits(line.substr(0, first - line.data()));
   const auto size = try_digits(twitter_field(key_size, value_size));
-  if (!seconds || !size || !is_digits(twitter_field(key, key_size)) ||
+  if (!seconds || *seconds > UINT32_MAX || !size || !is_digits(twitter_field(key, key_size)) ||
       !is_digits(twitter_field(operation, ttl)))
     return std::nullopt;
   return TwitterLine{static_cast<std::uint32_t>(*seconds), twitter_field(first, key), *size,
@@ -65,7 +65,7 @@ void read_twitter(TraceFile& file, const Params& /*params*/) {
     for (std::string_view line; lines.next(line);) {
       const auto parsed = parse_twitter_line(line, commas.current());
       if (!parsed && line.find_first_not_of(", \t") == std::string_view::npos) continue;
-      if (!parsed) chunk.fail("expected time,key,key size,value size,client,operation,TTL");
+      if (!parsed) chunk.fail("expected seconds,key,key size,value size,client,operation,TTL");
       chunk.add({.key = parsed->key,
                  .size = parsed->value_size,
                  .write = operations.writes(parsed->operation),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <skewbench/workloads/replay.h>
+#include <skewbench/model/replay.h>
 #include <skewbench/workloads/traces/ordering/request_origins.h>
 #include <skewbench/workloads/traces/request_batch.h>
 #include <skewbench/workloads/traces/spool_file.h>
