@@ -62,14 +62,16 @@ void TotalsRowCheck::join(const TotalsRowCheck& later) {
   last_line_ += later.last_line_;  // What matters is that it is past every row that was kept.
 }
 
-std::optional<TotalsRowCheck::Row> TotalsRowCheck::totals() const {
-  const auto is_sum = [&](const Row& row) { return rows_ > 2 && row.amount == sum_ - row.amount; };
+std::optional<TotalsRowCheck::Candidate> TotalsRowCheck::totals() const {
+  const auto is_sum = [&](const Candidate& row) {
+    return rows_ > 2 && row.amount == sum_ - row.amount;
+  };
   if (is_sum(labelled_)) return labelled_;
   // Round figures, as in a table that someone made up, coincide as easily as small ones.
   const bool unlikely = rows_ > 2 && sum_ / 2 / divisor_ >= kLeastUnlikelySum;
   if (is_sum(first_) && unlikely) return first_;
 
-  const Row& last = sum_of_earlier_;
+  const Candidate& last = sum_of_earlier_;
   if (!is_sum(last) || last.line != last_line_) return std::nullopt;
   const bool is_rollup = last.label.empty() || is_null_marker(last.label);
   const bool is_word = last.label.size() > 2 && std::ranges::none_of(last.label, is_digit);
@@ -77,7 +79,7 @@ std::optional<TotalsRowCheck::Row> TotalsRowCheck::totals() const {
   return std::nullopt;
 }
 
-std::optional<TotalsRowCheck::Row> TotalsRowCheck::labelled_last() const {
+std::optional<TotalsRowCheck::Candidate> TotalsRowCheck::labelled_last() const {
   if (labelled_.line == 0 || labelled_.line != last_line_) return std::nullopt;
   return labelled_;
 }

@@ -20,7 +20,7 @@ constexpr bool is_null_marker(std::string_view text) {
 /// Watches the rows of a table for one of totals, which would pass for half of the whole.
 class TotalsRowCheck {
  public:
-  struct Row {
+  struct Candidate {
     std::string label;
     std::uint64_t amount = 0;
     std::uint64_t line = 0;
@@ -56,16 +56,16 @@ class TotalsRowCheck {
 
   /// The row that is the sum of two or more others, if its label says so, or if it comes first or
   /// last and chance is no likely reason.
-  std::optional<Row> totals() const;
+  std::optional<Candidate> totals() const;
   /// The last row, if it has such a label and is large, but is not the sum.
-  std::optional<Row> labelled_last() const;
+  std::optional<Candidate> labelled_last() const;
 
  private:
   void keep(std::string_view label, std::uint64_t amount, std::uint64_t line);
 
-  Row first_;           // The first that was kept.
-  Row sum_of_earlier_;  // The latest row that is the sum of those above it.
-  Row labelled_;        // The largest with a label.
+  Candidate first_;           // The first that was kept.
+  Candidate sum_of_earlier_;  // The latest row that is the sum of those above it.
+  Candidate labelled_;        // The largest with a label.
   std::uint64_t rows_ = 0;
   std::uint64_t sum_ = 0;
   std::uint64_t earlier_sum_ = 0;  // The part of it that came with fork().

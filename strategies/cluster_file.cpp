@@ -25,7 +25,8 @@ std::vector<DumpLine> dump_lines(std::string_view text) {
 ClusterFile read_as_format(const ClusterText& file, const ClusterFormatChoice& format,
                            const Catalog<ClusterFormatInfo>& formats) {
   if (format->read != nullptr) return format->read(file, format.params);
-  for (const auto& entry : formats.entries()) {
+  for (std::size_t i = formats.entries().size(); i > 0; --i) {
+    const auto& entry = formats.entries()[i - 1];
     if (entry->recognises != nullptr && entry->recognises(file)) {
       return entry->read(file, formats.choose(entry->name).params);
     }

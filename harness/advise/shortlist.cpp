@@ -49,27 +49,27 @@ struct Contender {
 }  // namespace
 
 const std::vector<Criterion>& criteria() {
-  using Any = const Choice&;
   static const std::vector<Criterion> all = [] {
     constexpr double kKiB = 1024;
     std::vector<Criterion> list;
     for (const CostInfo& cost : weighed_costs()) {
-      list.push_back({cost.heading, [cost](Any r) { return cost.value(r.costs()).value_or(0); },
+      list.push_back({cost.heading,
+                      [cost](const Choice& r) { return cost.value(r.costs()).value_or(0); },
                       cost.text, cost.noise, cost.trifle});
     }
     list.push_back({"tier",
-                    [](Any r) -> double { return r.setting.stack.traits().tier.servers; },
+                    [](const Choice& r) -> double { return r.setting.stack.traits().tier.servers; },
                     [](double servers) { return with_commas(std::llround(servers)); },
                     {1, 0},
                     {2, 0}});
     list.push_back({"table",
-                    [](Any r) -> double { return r.setting.placing->table_bytes; },
+                    [](const Choice& r) -> double { return r.setting.placing->table_bytes; },
                     readable_bytes,
                     {1.1, kKiB},
                     {2, kKiB}});
     list.push_back(
         {"resize",
-         [](Any r) -> double {
+         [](const Choice& r) -> double {
            return !guarantees_of(r.setting.placing->stage().strategy).minimal_on_add;
          },
          [](double more) -> std::string { return more > 0 ? "no promise" : "minimal"; }});

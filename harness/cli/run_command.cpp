@@ -70,7 +70,7 @@ Needs read_needs(const Arguments& arguments, const TableInfo* table,
 }
 
 /// Options that are sound, but whose effect the chosen output does not show.
-void note_unseen_options(Call& call, const Needs& needs, Part part,
+void note_unseen_options(Call& call, const Needs& needs, SweepPart part,
                          std::span<const Scenario> sweep) {
   const std::size_t scenarios = sweep.size();
   const bool replays = sweep[0].is_simulated;
@@ -144,7 +144,7 @@ void run_sweep(Call& call) {
   const Format format = read_format(arguments, out);
   const auto table = read_table(arguments, format);
   const Resources resources = read_resources(arguments);
-  const Part part = arguments.parse_one("part", "1/1", parse_part);
+  const SweepPart part = arguments.parse_one("part", "1/1", parse_part);
   Study study = read_study(call);
   check_simulation_options(study, call);
   note_idle_zones(study, call);

@@ -59,14 +59,14 @@ void add_course(const Course& course, SweepDigest& digest) {
 
 }  // namespace
 
-Part parse_part(std::string_view text) {
+SweepPart parse_part(std::string_view text) {
   const auto pieces = split(text, '/');
   if (pieces.size() != 2) throw UsageError("write it as I/N, such as 3/8; I counts from 1");
   const std::uint64_t count = parse_count(pieces[1], 1, kMaxScenarios);
   return {parse_count(pieces[0], 1, count), count};
 }
 
-std::vector<Scenario> scenarios_of_part(std::span<const Scenario> sweep, Part part) {
+std::vector<Scenario> scenarios_of_part(std::span<const Scenario> sweep, SweepPart part) {
   std::map<const Source*, std::uint64_t> first_use;
   std::vector<std::pair<std::uint64_t, std::size_t>> by_source;
   by_source.reserve(sweep.size());

@@ -13,14 +13,14 @@ std::optional<double> target_of(const RunTables& run) {
   return run.option("--config") ? std::nullopt : std::optional(kFirstDefaultTarget);
 }
 
-std::string choice_name(const Row& row, const Catalogs& catalogs) {
+std::string choice_name(const SheetRow& row, const Catalogs& catalogs) {
   const std::string placement =
       fmt::format("{} with {}", axis_in(row, "strategy", catalogs), counted(row["nodes"], "node"));
   return row.is("mitigation", "none") ? placement
                                       : axis_in(row, "mitigation", catalogs) + " on " + placement;
 }
 
-Finding choice_finding(const Row& row, const Catalogs& catalogs) {
+Finding choice_finding(const SheetRow& row, const Catalogs& catalogs) {
   std::string text =
       fmt::format("{} gives peak load {:.2f}", choice_name(row, catalogs), row["peak_load"]);
   if (row["window_peak_load"] > 1.2 * row["peak_load"])
@@ -42,7 +42,7 @@ Findings advice_findings(const RunTables& run) {
   const Rows& rows = summary.rows();
   const std::optional<double> target = target_of(run);
   const std::string goal = target ? fmt::format("the target of {:.2f}", *target) : "the target";
-  const auto chosen = std::ranges::find_if(rows, [&](const Row& row) {
+  const auto chosen = std::ranges::find_if(rows, [&](const SheetRow& row) {
     return row.is("is_chosen") || !summary.has_column("is_chosen");
   });
 
@@ -68,7 +68,7 @@ Findings advice_findings(const RunTables& run) {
                            : fmt::format("For {} the first choice is {}, which gives {:.2f}.", goal,
                                          choice_name(*chosen, run.catalogs()),
                                          (*chosen)["peak_load"])})});
-  for (const Row& row : rows) found.push_back(choice_finding(row, run.catalogs()));
+  for (const SheetRow& row : rows) found.push_back(choice_finding(row, run.catalogs()));
   for (const std::string& note : run.notes()) found.push_back({"advice", printable(note)});
   return found;
 }

@@ -25,7 +25,7 @@ struct Numbering {
 std::vector<Case> pooled_over_seeds(const RunTables& run) {
   std::vector<Case> cases;
   std::map<std::pair<std::string_view, std::string_view>, std::string> texts;
-  for (const Row& row : run["summary"].rows()) {
+  for (const SheetRow& row : run["summary"].rows()) {
     AxisTexts axes;
     for (const Axis& axis : study_axes()) {
       const auto [text, is_new] = texts.try_emplace({axis.column, row.cell(axis.column)});
@@ -34,7 +34,7 @@ std::vector<Case> pooled_over_seeds(const RunTables& run) {
       axes.push_back(text->second);
     }
     // Layouts, and within them seeds, are the innermost axes of a sweep.
-    const auto repeat_of = [](const Row& one) {
+    const auto repeat_of = [](const SheetRow& one) {
       return std::pair(one["layout"], try_count(one.cell("seed")));
     };
     if (cases.empty() || cases.back().axes != axes ||
@@ -63,11 +63,11 @@ void hide_copies_of_mitigations(std::vector<Case>& cases, const Catalogs& catalo
 
 }  // namespace
 
-double limiting_load(const Row& summary) {
+double limiting_load(const SheetRow& summary) {
   return std::max(summary["peak_load"], summary.is("by", "requests") ? summary["tier_load"] : 0);
 }
 
-double Case::median(const std::function<double(const Row&)>& value) const {
+double Case::median(const std::function<double(const SheetRow&)>& value) const {
   std::vector<double> values(runs.size());
   std::ranges::transform(runs, values.begin(), value);
   std::ranges::sort(values);
@@ -75,7 +75,7 @@ double Case::median(const std::function<double(const Row&)>& value) const {
 }
 
 double Case::median(std::string_view column) const {
-  return median([&](const Row& row) { return row[column]; });
+  return median([&](const SheetRow& row) { return row[column]; });
 }
 
 Cases::Cases(const RunTables& run) : cases_(pooled_over_seeds(run)) {
@@ -83,7 +83,7 @@ Cases::Cases(const RunTables& run) : cases_(pooled_over_seeds(run)) {
   Numbering groups{{"mitigation"}};
   Numbering contests{{"mitigation", "strategy", "hash"}};
   for (Case& one : cases_) {
-    std::ranges::stable_sort(one.runs, {}, [](const Row& row) { return row["peak_load"]; });
+    std::ranges::stable_sort(one.runs, {}, [](const SheetRow& row) { return row["peak_load"]; });
     one.group = groups.of(one.axes);
     one.contest = contests.of(one.axes);
     one.peak_load = one.median("peak_load");

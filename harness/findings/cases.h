@@ -10,7 +10,7 @@
 namespace skewbench::findings {
 
 /// The load of whichever is busier: the busiest node, or a tier in front of the nodes.
-double limiting_load(const Row& summary);
+double limiting_load(const SheetRow& summary);
 
 /// The scenarios of a sweep that differ only in their seed.
 struct Case {
@@ -22,8 +22,8 @@ struct Case {
   double limiting_load = 0;
 
   /// The middle run, which stands for the case where one must be named.
-  const Row& example() const { return runs[(runs.size() - 1) / 2]; }
-  double median(const std::function<double(const Row&)>& value) const;
+  const SheetRow& example() const { return runs[(runs.size() - 1) / 2]; }
+  double median(const std::function<double(const SheetRow&)>& value) const;
   double median(std::string_view column) const;
   bool is_mitigated() const { return !runs[0].is("mitigation", "none"); }
   /// It takes copying as free, and so is not ranked with the others.

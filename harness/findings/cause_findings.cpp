@@ -19,9 +19,11 @@ struct BusiestNode {
   }
 
   Rows of(std::string_view kind) const { return tables.hotspots(kind, measure); }
-  double part(const Row& item) const { return std::min(1.0, item["load"] / whole_node[0]["load"]); }
+  double part(const SheetRow& item) const {
+    return std::min(1.0, item["load"] / whole_node[0]["load"]);
+  }
 
-  std::string item_name(const Row& item) const {
+  std::string item_name(const SheetRow& item) const {
     const std::string text = name_in(item, "name");
     if (item.is("kind", "tag")) return "tag {" + text + "}";
     return fmt::format("{} {}", item.is("kind", "key") ? "key" : tables.system().partition, text);
@@ -32,7 +34,7 @@ struct BusiestNode {
     const Rows items = of(kind);
     if (items.empty() || whole_node.empty()) return "";
     std::vector<std::string> parts;
-    for (const Row& item : items) {
+    for (const SheetRow& item : items) {
       if (4 * item["load"] < items[0]["load"]) break;
       parts.push_back(fmt::format("{} ({} of {})", item_name(item), percent(item["share"]),
                                   parts.empty() ? fmt::format("all {}", measure.noun) : "them"));
@@ -57,9 +59,11 @@ struct BusiestNode {
   }
 };
 
-std::string chance_text(const Row& row) { return range_text(row["ideal_low"], row["ideal_high"]); }
+std::string chance_text(const SheetRow& row) {
+  return range_text(row["ideal_low"], row["ideal_high"]);
+}
 
-std::string floor_text(const Row& row) {
+std::string floor_text(const SheetRow& row) {
   return row["floor_load"] < 1.005
              ? ""
              : fmt::format("no placement gets below {:.2f}", row["floor_load"]);
@@ -78,7 +82,7 @@ std::string even_text(const ScenarioTables& tables) {
 }
 
 std::string few_keys_text(const ScenarioTables& tables) {
-  const Row& row = tables.summary;
+  const SheetRow& row = tables.summary;
   return fmt::format(
       "Too few keys. Chance does not spread {} evenly over {}: even a perfect hash would give {}.",
       counted(row["total_keys"], "key"), counted(row["nodes"], tables.system().node),
@@ -87,7 +91,7 @@ std::string few_keys_text(const ScenarioTables& tables) {
 
 std::string few_requests_text(const BusiestNode& node) {
   const ScenarioTables& tables = node.tables;
-  const Row& row = tables.summary;
+  const SheetRow& row = tables.summary;
   const bool is_generated = !tables.is_trace() && !tables.is_stats();
   const Rows noise = node.of("noise");
   const double high = noise.empty() ? row["ideal_high"] : noise[0]["load"];
@@ -113,7 +117,7 @@ std::string few_requests_text(const BusiestNode& node) {
 /// Tables without `hotspots` know only the hottest keys of the whole cluster.
 std::string own_hot_key_text(const ScenarioTables& tables) {
   if (tables.is_mitigated()) return "";
-  for (const Row& key : tables.rows("hotkeys")) {
+  for (const SheetRow& key : tables.rows("hotkeys")) {
     if (key.cell("node") != tables.summary.cell("hottest_node")) continue;
     return fmt::format("The hottest on {}, {}, takes {} of all {}.",
                        node_in(key, "node", tables.system()), name_in(key, "key"),
@@ -123,7 +127,7 @@ std::string own_hot_key_text(const ScenarioTables& tables) {
 }
 
 std::string hot_keys_text(const BusiestNode& node) {
-  const Row& row = node.tables.summary;
+  const SheetRow& row = node.tables.summary;
   const std::string floor = floor_text(row);
   return sentences({node.measure.measure == Measure::kStored ? "Large keys." : "Hot keys.",
                     node.whole_node.empty() ? own_hot_key_text(node.tables) : node.holds("key"),
@@ -132,7 +136,7 @@ std::string hot_keys_text(const BusiestNode& node) {
 }
 
 std::string hot_partition_text(const BusiestNode& node) {
-  const Row& row = node.tables.summary;
+  const SheetRow& row = node.tables.summary;
   const Rows tags = node.of("tag");
   const Rows partitions = node.of("partition");
   const bool by_tags =
@@ -151,7 +155,7 @@ std::string hot_partition_text(const BusiestNode& node) {
 }
 
 std::string layout_text(const BusiestNode& node) {
-  const Row& row = node.tables.summary;
+  const SheetRow& row = node.tables.summary;
   const Rows space = node.of("space");
   return fmt::format(
       "The layout. Whatever the keys, {} owns {} its share of the {}{}.",
@@ -164,7 +168,7 @@ std::string layout_text(const BusiestNode& node) {
 }
 
 std::string hash_text(const BusiestNode& node) {
-  const Row& row = node.tables.summary;
+  const SheetRow& row = node.tables.summary;
   const auto strategy =
       node.tables.run.catalogs().strategies.find(split(row.cell("strategy"), ':')[0]);
   if (strategy && strategy->fitted_hash != nullptr) {
@@ -180,7 +184,7 @@ std::string hash_text(const BusiestNode& node) {
 std::string worst_window_text(const ScenarioTables& tables) {
   const Rows& bursts = tables.rows("bursts");
   if (bursts.empty()) return "";
-  const Row& burst = bursts[0];
+  const SheetRow& burst = bursts[0];
   const std::string time =
       burst.has("time") ? fmt::format(", {:.{}f} s in", burst["time"], burst["time"] < 10 ? 3 : 1)
                         : "";
@@ -228,7 +232,7 @@ Finding measure_finding(const ScenarioTables& tables) {
 
 /// The shape of key that does most to put the busiest node over its share, if one does much.
 Finding pattern_finding(const ScenarioTables& tables) {
-  const Row& row = tables.summary;
+  const SheetRow& row = tables.summary;
   // Patterns are counted on the primary, which must then be where the load is.
   const bool is_on_primary =
       row["copies"] <= 1 || (row.is("reads", "primary") && tables.by().is_traffic);
@@ -239,13 +243,13 @@ Finding pattern_finding(const ScenarioTables& tables) {
   }
   std::map<std::string_view, double> everywhere;
   Rows own;
-  for (const Row& pattern : tables.rows("patterns")) {
+  for (const SheetRow& pattern : tables.rows("patterns")) {
     everywhere[pattern.cell("pattern")] += pattern["share"];
     if (pattern.cell("node") == node[0].cell("node")) own.push_back(pattern);
   }
   const double share = node[0]["share"];
   const double fair = share / node[0]["load"];
-  const auto excess = [&](const Row& pattern) {
+  const auto excess = [&](const SheetRow& pattern) {
     return pattern["share"] - fair * everywhere[pattern.cell("pattern")];
   };
   const auto most = std::ranges::max_element(own, {}, excess);
@@ -265,7 +269,7 @@ Finding pattern_finding(const ScenarioTables& tables) {
 std::string burst_text(const ScenarioTables& tables) {
   const Rows& bursts = tables.rows("bursts");
   if (bursts.empty() || tables.summary.has("resize_at")) return "";
-  const Row& burst = bursts[0];
+  const SheetRow& burst = bursts[0];
   const std::string windows = fmt::format("{} windows of {} requests", whole(burst["windows"]),
                                           whole(burst["window_requests"]));
   const std::string spread =

@@ -5,7 +5,7 @@ namespace skewbench::findings {
 namespace {
 
 bool is_stale(const Case* one) {
-  return std::ranges::any_of(one->runs, [](const Row& row) { return row["stale_reads"] > 0; });
+  return std::ranges::any_of(one->runs, [](const SheetRow& row) { return row["stale_reads"] > 0; });
 }
 
 /// `0.59`, or `6.25 in its tier and 0.59 on the nodes`.
@@ -16,7 +16,7 @@ std::string load_text(const Case& one) {
 }
 
 bool varies_layout(const Case& subject) {
-  return std::ranges::any_of(subject.runs, [](const Row& run) { return run["layout"] > 1; });
+  return std::ranges::any_of(subject.runs, [](const SheetRow& run) { return run["layout"] > 1; });
 }
 
 std::string sweep_headline(const Cases& cases) {
@@ -81,7 +81,7 @@ std::string window_ranking_text(const Cases& cases) {
 
 std::string cause_tally(const Rows& summary) {
   std::map<std::string, double> votes;
-  for (const Row& row : summary) ++votes[name_in(row, "cause")];
+  for (const SheetRow& row : summary) ++votes[name_in(row, "cause")];
   if (votes.size() < 2) return "";
   std::vector<std::string> parts;
   parts.reserve(votes.size());

@@ -7,12 +7,12 @@ namespace skewbench::findings {
 namespace {
 
 /// The summary rows of the scenarios that get findings of their own, with the subject first.
-Rows detailed_scenarios(const Rows& all, const Row& subject) {
+Rows detailed_scenarios(const Rows& all, const SheetRow& subject) {
   constexpr std::size_t kMostDetailed = 2000;
   Rows detailed{subject};
   if (all.size() > kMostDetailed) return detailed;
   std::ranges::copy_if(all, std::back_inserter(detailed),
-                       [&](const Row& row) { return row.scenario() != subject.scenario(); });
+                       [&](const SheetRow& row) { return row.scenario() != subject.scenario(); });
   return detailed;
 }
 
@@ -34,7 +34,7 @@ Findings about_findings(const RunTables& run) {
   Findings found;
   std::set<std::string_view> seen;
   bool has_latency = false;
-  for (const Row& row : run["summary"].rows()) {
+  for (const SheetRow& row : run["summary"].rows()) {
     has_latency |= row.has("p99");
     if (!seen.insert(row.cell("mitigation")).second) continue;
     const auto stack = mitigations_in(row, run.catalogs());
@@ -69,10 +69,10 @@ Findings findings_of(RunTables& run) {
     if (summary.size() > 1) add(comparison_findings(run, cases));
     const Rows detailed = detailed_scenarios(summary, cases.subject().example());
     if (detailed.size() == 1) run.focus_on({detailed[0].scenario()});
-    for (const Row& row : detailed) add(scenario_findings({run, row}));
+    for (const SheetRow& row : detailed) add(scenario_findings({run, row}));
   }
   add(about_findings(run));
-  for (const Row& remedy : run["remedies"].rows()) {
+  for (const SheetRow& remedy : run["remedies"].rows()) {
     if (const auto offered = run.catalogs().mitigations.find(remedy.cell("remedy")))
       explain_once(*offered, found);
   }

@@ -46,17 +46,17 @@ Rows full_windows(const ScenarioTables& tables);
 /// The topics `misses` and `transition`.
 Findings transition_findings(const ScenarioTables& tables);
 /// The target for p99, as in `20 service times` or `5 ms`.
-std::string slo_in(const Row& summary);
+std::string slo_in(const SheetRow& summary);
 Findings remedy_findings(const ScenarioTables& tables);
 /// What a mitigation costs, as phrases.
-std::vector<std::string> costs_in(const Row& summary);
+std::vector<std::string> costs_in(const SheetRow& summary);
 
 Findings comparison_findings(const RunTables& run, const Cases& cases);
 Findings advice_findings(const RunTables& run);
 Findings live_findings(const RunTables& run);
 /// Those of them that its table of nodes cannot show, and the verdict unless that is a full match.
 std::vector<std::string> live_remarks(const Findings& found);
-bool differs_from_prediction(const Row& node);
+bool differs_from_prediction(const SheetRow& node);
 /// What the mitigations and terms of the run are.
 Findings about_findings(const RunTables& run);
 

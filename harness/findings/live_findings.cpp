@@ -10,7 +10,7 @@ namespace skewbench::findings {
 namespace {
 
 /// How far a count is from its prediction; 0 if it was not measured.
-double error_in(const Row& row, const std::string& count) {
+double error_in(const SheetRow& row, const std::string& count) {
   const std::string measured = "measured_" + count;
   return row.has(measured) ? std::abs(row[measured] - row["predicted_" + count]) : 0;
 }
@@ -20,10 +20,10 @@ bool is_lab(const Rows& steps) { return !steps.empty() && steps[0].is("servers",
 std::string title_of(const Rows& nodes, const Rows& steps) {
   if (steps.empty()) {
     std::set<std::string_view> names;
-    for (const Row& row : nodes) names.insert(row.cell("node"));
+    for (const SheetRow& row : nodes) names.insert(row.cell("node"));
     return "Real servers: " + counted(names.size(), "node");
   }
-  const Row& first = steps[0];
+  const SheetRow& first = steps[0];
   return printable(
       fmt::format("{} under {}{}, on {}", first.text("workload"), first.text("strategy"),
                   first.is("mitigation", "none") ? "" : ", with " + first.text("mitigation"),
@@ -38,7 +38,7 @@ Finding verdict_on(const Rows& nodes, const Rows& steps) {
   double different = 0;
   double unmeasured = 0;
   const auto add = [&](const Rows& rows, const std::string& count) {
-    for (const Row& row : rows) {
+    for (const SheetRow& row : rows) {
       if (row.has("predicted_" + count)) ++(row.has("measured_" + count) ? compared : unmeasured);
       different += error_in(row, count) > 0 ? 1 : 0;
     }
@@ -60,10 +60,10 @@ Finding verdict_on(const Rows& nodes, const Rows& steps) {
 
 std::string largest_difference(const Rows& nodes, const std::string& count) {
   const std::string measured = "measured_" + count;
-  if (std::ranges::none_of(nodes, [&](const Row& row) { return row.has(measured); }))
+  if (std::ranges::none_of(nodes, [&](const SheetRow& row) { return row.has(measured); }))
     return fmt::format("The {} were not measured node by node.", count);
-  const Row worst =
-      std::ranges::max(nodes, {}, [&](const Row& row) { return error_in(row, count); });
+  const SheetRow worst =
+      std::ranges::max(nodes, {}, [&](const SheetRow& row) { return error_in(row, count); });
   if (error_in(worst, count) == 0)
     return fmt::format("Measured and predicted {} are equal wherever both are known.", count);
   return fmt::format(
@@ -74,7 +74,7 @@ std::string largest_difference(const Rows& nodes, const std::string& count) {
 
 }  // namespace
 
-bool differs_from_prediction(const Row& node) {
+bool differs_from_prediction(const SheetRow& node) {
   return error_in(node, "requests") > 0 || error_in(node, "keys") > 0;
 }
 
@@ -86,7 +86,7 @@ Findings live_findings(const RunTables& run) {
     found.push_back({"live", largest_difference(nodes, count), count});
 
   const auto slowest =
-      std::ranges::max_element(nodes, {}, [](const Row& r) { return r["p99_ms"]; });
+      std::ranges::max_element(nodes, {}, [](const SheetRow& r) { return r["p99_ms"]; });
   if (slowest != nodes.end() && slowest->has("p99_ms")) {
     found.push_back(
         {"latency",
@@ -100,7 +100,7 @@ Findings live_findings(const RunTables& run) {
   const auto remark = [&](const std::string& text) {
     if (std::ranges::count(found, text, &Finding::text) == 0) found.push_back({"live", text});
   };
-  for (const Row& step : steps) {
+  for (const SheetRow& step : steps) {
     const auto compare = [&](std::string_view what, const std::string& count) {
       if (!step.has("measured_" + count)) return;
       remark(fmt::format("step {}: {}: {} predicted, {} measured", step.cell("step"), what,

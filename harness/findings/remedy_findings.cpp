@@ -5,7 +5,7 @@
 namespace skewbench::findings {
 namespace {
 
-std::string remedy_text(const Row& remedy, const ScenarioTables& tables) {
+std::string remedy_text(const SheetRow& remedy, const ScenarioTables& tables) {
   const bool is_in_window = remedy.has("window_change");
   std::string text = fmt::format(
       "{}{}: the busiest {} does {} less{}", remedy.is("remedy", "strategy") ? "strategy " : "",
@@ -13,8 +13,7 @@ std::string remedy_text(const Row& remedy, const ScenarioTables& tables) {
       percent(1 - remedy[is_in_window ? "window_change" : "peak_change"]),
       is_in_window ? " in the worst window" : "");
   // Where nodes may be added the fair share changes too, and the new peak load would mislead.
-  if (!is_in_window && !remedy.is("remedy", "nodes") && !remedy.is("remedy", "replica-reads") &&
-      !remedy.is("remedy", "replicas"))
+  if (!is_in_window && !remedy.is("remedy", "nodes") && !remedy.is("remedy", "replica-reads"))
     text += fmt::format(" (peak load {:.2f})", tables.summary["peak_load"] * remedy["peak_change"]);
   if (remedy.is("remedy", "replica-reads") && remedy["moved_key_share"] > 0) {
     text += fmt::format(", and {} of those copies are new", percent(remedy["moved_key_share"]));
@@ -27,7 +26,7 @@ std::string remedy_text(const Row& remedy, const ScenarioTables& tables) {
 }
 
 std::string why_nothing_helps(const ScenarioTables& tables) {
-  const Row& row = tables.summary;
+  const SheetRow& row = tables.summary;
   if (row.is("cause", "none")) return "the load is already even";
   if (row.is("cause", "few-requests")) return "the input is too short to show a real imbalance";
   const std::string tried =
@@ -43,7 +42,7 @@ std::string why_nothing_helps(const ScenarioTables& tables) {
 
 Findings remedy_findings(const ScenarioTables& tables) {
   Findings found;
-  for (const Row& remedy : tables.rows("remedies")) {
+  for (const SheetRow& remedy : tables.rows("remedies")) {
     found.push_back(
         {"remedy", remedy_text(remedy, tables), name_in(remedy, "remedy"), command_in(remedy)});
   }

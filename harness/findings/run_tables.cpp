@@ -84,7 +84,7 @@ RunTables::RunTables(const std::filesystem::path& folder, const Catalogs& catalo
       if (!sheet.exists()) throw InputError("it is empty");
     });
   };
-  for (const Row& row : (*this)["summary"].rows()) {
+  for (const SheetRow& row : (*this)["summary"].rows()) {
     if (row.has("peak_load") && (*this)["summary"].rows_of(row.scenario()).size() == 1) continue;
     throw RunError("summary.csv is damaged: a row is cut or doubled");
   }
@@ -114,14 +114,15 @@ std::optional<std::string> RunTables::option(std::string_view name) const {
 
 Rows ScenarioTables::nodes() const {
   Rows first = rows("load");
-  std::erase_if(first, [](const Row& row) { return !row.is("step", "0"); });
+  std::erase_if(first, [](const SheetRow& row) { return !row.is("step", "0"); });
   return first;
 }
 
 Rows ScenarioTables::hotspots(std::string_view kind, const MeasureInfo& measure) const {
   Rows found = rows("hotspots");
-  std::erase_if(
-      found, [&](const Row& row) { return !row.is("kind", kind) || !row.is("by", measure.name); });
+  std::erase_if(found, [&](const SheetRow& row) {
+    return !row.is("kind", kind) || !row.is("by", measure.name);
+  });
   return found;
 }
 

@@ -52,7 +52,7 @@ class RunTables {
 /// One scenario's part of them.
 struct ScenarioTables {
   const RunTables& run;
-  Row summary;
+  SheetRow summary;
 
   const Rows& rows(std::string_view table) const { return run[table].rows_of(summary.scenario()); }
   /// The rows of `load` before any resize.

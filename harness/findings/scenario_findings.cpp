@@ -10,7 +10,7 @@ namespace skewbench::findings {
 namespace {
 
 std::string setting_text(const ScenarioTables& tables) {
-  const Row& row = tables.summary;
+  const SheetRow& row = tables.summary;
   const auto axis = [&](std::string_view column) {
     return axis_in(row, column, tables.run.catalogs());
   };
@@ -24,7 +24,7 @@ std::string setting_text(const ScenarioTables& tables) {
 }
 
 std::string size_text(const ScenarioTables& tables) {
-  const Row& row = tables.summary;
+  const SheetRow& row = tables.summary;
   std::vector<std::string> facts;
   if (row.has("total_keys")) facts.push_back(counted(row["total_keys"], "key"));
   if (row.has("total_requests")) {
@@ -46,7 +46,7 @@ std::string size_text(const ScenarioTables& tables) {
 
 /// Ends the sentence that names the peak load.
 std::string capacity_text(const ScenarioTables& tables) {
-  const Row& row = tables.summary;
+  const SheetRow& row = tables.summary;
   const double peak = row["peak_load"];
   if (row.has("resize_at") || (!tables.is_mitigated() && row.is("cause", "few-requests")))
     return ".";
@@ -77,7 +77,7 @@ std::string capacity_text(const ScenarioTables& tables) {
 }
 
 std::string headline_text(const ScenarioTables& tables) {
-  const Row& row = tables.summary;
+  const SheetRow& row = tables.summary;
   const SystemRules& system = tables.system();
   std::vector<std::string> said;
   if (row["peak_load"] == 0) {
@@ -90,7 +90,7 @@ std::string headline_text(const ScenarioTables& tables) {
         node_in(row, "hottest_node", system), capacity_text(tables)));
   }
   const auto unseen = std::ranges::count_if(
-      tables.nodes(), [](const Row& node) { return node.is("status", "unobserved"); });
+      tables.nodes(), [](const SheetRow& node) { return node.is("status", "unobserved"); });
   if (unseen > 0) {
     said.push_back(fmt::format("That leaves out {} that the input says nothing of.",
                                counted(unseen, system.node)));
@@ -106,7 +106,8 @@ std::string headline_text(const ScenarioTables& tables) {
 std::string timeline_text(const ScenarioTables& tables) {
   const Rows windows = full_windows(tables);
   if (windows.size() < 2 || !shows_timeline(tables)) return "";
-  const Row worst = std::ranges::max(windows, {}, [](const Row& row) { return row["peak_load"]; });
+  const SheetRow worst =
+      std::ranges::max(windows, {}, [](const SheetRow& row) { return row["peak_load"]; });
   if (worst["peak_load"] == 0) return "";
   return fmt::format("The worst window of {}, number {} of {}, has peak load {:.2f}, on {}.",
                      counted(worst["requests"], "request"), whole(worst["window"]),
@@ -114,7 +115,7 @@ std::string timeline_text(const ScenarioTables& tables) {
                      node_in(worst, "hottest_node", tables.system()));
 }
 
-std::string step_text(const Row& step, const SystemRules& system) {
+std::string step_text(const SheetRow& step, const SystemRules& system) {
   std::string text = fmt::format("Step {} ({}", whole(step["step"]), name_in(step, "change"));
   if (step["nodes_before"] != step["nodes_after"]) {
     text += fmt::format(", from {} to {}", whole(step["nodes_before"]),
@@ -157,7 +158,7 @@ std::string costs_text(const ScenarioTables& tables) {
 }
 
 std::string latency_text(const ScenarioTables& tables) {
-  const Row& row = tables.summary;
+  const SheetRow& row = tables.summary;
   if (!row.has("p99")) return "";
   const std::string fanout =
       row.has("fanout") ? fmt::format(", for the slowest of {} keys", whole(row["fanout"])) : "";
@@ -181,7 +182,7 @@ std::string latency_text(const ScenarioTables& tables) {
 }
 
 std::string skew_text(const ScenarioTables& tables) {
-  const Row& row = tables.summary;
+  const SheetRow& row = tables.summary;
   if (!tables.is_trace() || !row.has("zipf_exponent")) return "";
   std::vector<std::string> tops;
   for (const int rank : {10, 100, 1000}) {
@@ -195,7 +196,7 @@ std::string skew_text(const ScenarioTables& tables) {
 std::string speed_text(const ScenarioTables& tables) {
   const Rows& timed = tables.rows("throughput");
   if (timed.empty() || !timed[0].has("lookup_ns")) return "";
-  const Row& row = timed[0];
+  const SheetRow& row = timed[0];
   return fmt::format(
       "{} lookups a second in batches, {:.1f} ns each one at a time; the table takes {} and {:.2f} "
       "ms to build.",
@@ -210,7 +211,7 @@ bool shows_timeline(const ScenarioTables& tables) {
          tables.run.option("--window") || tables.summary.is("cause", "bursts");
 }
 
-std::string slo_in(const Row& summary) {
+std::string slo_in(const SheetRow& summary) {
   const double slo = summary.has("slo") ? summary["slo"] : kUsualSlo;
   const std::string text = fmt::format("{:.4g} service times", slo);
   if (!summary.has("service_seconds")) return text;
@@ -224,7 +225,7 @@ Rows full_windows(const ScenarioTables& tables) {
   return windows;
 }
 
-std::vector<std::string> costs_in(const Row& summary) {
+std::vector<std::string> costs_in(const SheetRow& summary) {
   std::vector<std::string> costs;
   for (const CostInfo& cost : cost_table()) {
     // Advice may move keys without any mitigation.
@@ -236,7 +237,7 @@ std::vector<std::string> costs_in(const Row& summary) {
 }
 
 Findings scenario_findings(const ScenarioTables& tables) {
-  const Row& row = tables.summary;
+  const SheetRow& row = tables.summary;
   Findings found{{"title", setting_text(tables)},
                  {"title", size_text(tables)},
                  {"headline", headline_text(tables), printable(row.cell("hottest_node"))}};
@@ -247,7 +248,7 @@ Findings scenario_findings(const ScenarioTables& tables) {
                              {"keys", skew_text(tables)},
                              {"time", timeline_text(tables)},
                              {"time", burst_text(tables)}});
-  for (const Row& step : tables.rows("movement"))
+  for (const SheetRow& step : tables.rows("movement"))
     found.push_back({"resize", step_text(step, tables.system()), name_in(step, "change")});
   std::ranges::move(transition_findings(tables), std::back_inserter(found));
   found.push_back({"speed", speed_text(tables)});

@@ -8,18 +8,18 @@
 
 namespace skewbench::findings {
 
-std::string_view Row::cell(std::string_view column) const {
+std::string_view SheetRow::cell(std::string_view column) const {
   const auto place = sheet_->places_.find(column);
   if (place == sheet_->places_.end()) return {};
   const std::size_t* const start = &sheet_->starts_[index_ * sheet_->kept_.size() + place->second];
   return std::string_view(sheet_->cells_).substr(start[0], start[1] - start[0]);
 }
 
-std::string Row::text(std::string_view column) const {
+std::string SheetRow::text(std::string_view column) const {
   return unescaped(cell(column)).value_or(std::string(cell(column)));
 }
 
-double Row::operator[](std::string_view column) const {
+double SheetRow::operator[](std::string_view column) const {
   const std::string_view digits = cell(column);
   if (digits.empty()) return 0;
   if (digits == "inf") return std::numeric_limits<double>::infinity();

@@ -14,9 +14,9 @@ namespace skewbench::findings {
 class Sheet;
 
 /// One row of a Sheet, which must outlive it. A column that the table lacks reads as empty.
-class Row {
+class SheetRow {
  public:
-  Row(const Sheet& sheet, std::size_t index) : sheet_(&sheet), index_(index) {}
+  SheetRow(const Sheet& sheet, std::size_t index) : sheet_(&sheet), index_(index) {}
 
   /// As the table has it, so with users' text escaped.
   std::string_view cell(std::string_view column) const;
@@ -35,7 +35,7 @@ class Row {
   std::size_t index_;
 };
 
-using Rows = std::vector<Row>;
+using Rows = std::vector<SheetRow>;
 
 /// The numbers of some scenarios; none stands for all.
 using Scenarios = std::set<std::uint64_t>;
@@ -57,7 +57,7 @@ class Sheet {
   const Rows& rows_of(std::uint64_t scenario) const;
 
  private:
-  friend class Row;
+  friend class SheetRow;
 
   std::string table_;
   Scenarios only_;

@@ -8,21 +8,21 @@
 namespace skewbench::findings {
 namespace {
 
-std::string stretch_text(double requests, const Row& summary) {
+std::string stretch_text(double requests, const SheetRow& summary) {
   const std::string count = counted(requests, "request");
   if (!summary.has("requests_per_s")) return count;
   return fmt::format("{} ({} at the mean rate)", count,
                      readable_seconds(requests / summary["requests_per_s"]));
 }
 
-std::string against_steady(const Row& window) {
+std::string against_steady(const SheetRow& window) {
   const double steady = window["steady_misses"];
   return fmt::format(
       "{} against {}{}", whole(window["misses"]), whole(steady),
       steady > 0 ? fmt::format(" ({})", change_text(window["misses"] / steady)) : "");
 }
 
-std::string extra_misses_text(const ScenarioTables& tables, const Row& step) {
+std::string extra_misses_text(const ScenarioTables& tables, const SheetRow& step) {
   const Rows& windows = tables.rows("misses");
   if (!step.has("extra_misses") || windows.empty()) return "";
   const double extra = step["extra_misses"];
@@ -32,8 +32,8 @@ std::string extra_misses_text(const ScenarioTables& tables, const Row& step) {
                                whole(std::abs(extra)),
                                fmt::format("{} {}", extra > 0 ? "more" : "fewer",
                                            std::abs(extra) == 1 ? "miss" : "misses"));
-  const Row worst =
-      std::ranges::max(windows, {}, [](const Row& row) { return row["extra_misses"]; });
+  const SheetRow worst =
+      std::ranges::max(windows, {}, [](const SheetRow& row) { return row["extra_misses"]; });
   if (worst["extra_misses"] <= 0) return total;
   return sentences(
       {total,
@@ -52,13 +52,13 @@ std::string extra_misses_text(const ScenarioTables& tables, const Row& step) {
 std::string strain_text(const ScenarioTables& tables) {
   Rows before;
   Rows during;
-  for (const Row& window : full_windows(tables)) {
+  for (const SheetRow& window : full_windows(tables)) {
     if (window["step"] == 0) before.push_back(window);
     if (window["migration_ops"] > 0) during.push_back(window);
   }
   if (during.empty()) return "";
   const auto worst_of = [](const Rows& windows) {
-    return std::ranges::max(windows, {}, [](const Row& row) { return row["peak_load"]; });
+    return std::ranges::max(windows, {}, [](const SheetRow& row) { return row["peak_load"]; });
   };
   return fmt::format(
       "Meanwhile the worst window has peak load {:.2f}, on {}{}.", worst_of(during)["peak_load"],
@@ -68,7 +68,7 @@ std::string strain_text(const ScenarioTables& tables) {
           : fmt::format("; before the step the worst had {:.2f}", worst_of(before)["peak_load"]));
 }
 
-std::string copying_text(const ScenarioTables& tables, const Row& step) {
+std::string copying_text(const ScenarioTables& tables, const SheetRow& step) {
   if (!step.has("migration_ops")) return "";
   if (step["migration_ops"] == 0)
     return step.has("settles_after") ? "No key is copied." : "The run ends before a key is copied.";
@@ -80,8 +80,8 @@ std::string copying_text(const ScenarioTables& tables, const Row& step) {
                         percent(step["copied_share"]));
   text += fmt::format(" {} on senders and receivers", counted(step["migration_ops"], "operation"));
   if (const Rows& nodes = tables.rows("load"); !nodes.empty()) {
-    const Row most =
-        std::ranges::max(nodes, {}, [](const Row& row) { return row["migration_ops"]; });
+    const SheetRow most =
+        std::ranges::max(nodes, {}, [](const SheetRow& row) { return row["migration_ops"]; });
     text += fmt::format("; {} does {} of them", node_in(most, "node", tables.system()),
                         whole(most["migration_ops"]));
   }
@@ -91,7 +91,7 @@ std::string copying_text(const ScenarioTables& tables, const Row& step) {
 }  // namespace
 
 Findings transition_findings(const ScenarioTables& tables) {
-  const Row& row = tables.summary;
+  const SheetRow& row = tables.summary;
   Findings found;
   if (row.has("miss_share")) {
     found.push_back(
@@ -102,7 +102,7 @@ Findings transition_findings(const ScenarioTables& tables) {
   }
   const Rows& steps = tables.rows("movement");
   if (steps.empty() || !steps[0].has("at_request")) return found;
-  const Row& step = steps[0];
+  const SheetRow& step = steps[0];
   found.push_back({"transition",
                    sentences({fmt::format("The step {} comes after {}.", name_in(step, "change"),
                                           counted(step["at_request"], "request")),

@@ -42,13 +42,13 @@ std::string sentences(std::vector<std::string> parts) {
   return joined(parts, " ");
 }
 
-std::string name_in(const Row& row, std::string_view column) {
+std::string name_in(const SheetRow& row, std::string_view column) {
   return short_name(row.text(column));
 }
 
-std::string command_in(const Row& row) { return printable(row.cell("command")); }
+std::string command_in(const SheetRow& row) { return printable(row.cell("command")); }
 
-std::string node_in(const Row& row, std::string_view column, const SystemRules& system) {
+std::string node_in(const SheetRow& row, std::string_view column, const SystemRules& system) {
   // Whole, since the names of hosts often differ only in the middle.
   const std::string name = printable(row.text(column));
   return system.node == "node" || name.starts_with("node-") || name.starts_with(system.node)
@@ -56,7 +56,7 @@ std::string node_in(const Row& row, std::string_view column, const SystemRules& 
              : fmt::format("{} {}", system.node, name);
 }
 
-std::optional<MitigationStack> mitigations_in(const Row& summary, const Catalogs& catalogs) {
+std::optional<MitigationStack> mitigations_in(const SheetRow& summary, const Catalogs& catalogs) {
   try {
     return choose_mitigations(catalogs.mitigations, summary.text("mitigation"));
   } catch (const UsageError&) {
@@ -64,7 +64,7 @@ std::optional<MitigationStack> mitigations_in(const Row& summary, const Catalogs
   }
 }
 
-std::string axis_in(const Row& summary, std::string_view column, const Catalogs& catalogs) {
+std::string axis_in(const SheetRow& summary, std::string_view column, const Catalogs& catalogs) {
   if (!summary.has(column) || column == "seed" || column == "layout") return "";
   const std::string text = summary.text(column);
   if (column == "workload")

@@ -24,15 +24,15 @@ std::string listed(std::vector<std::string> items);
 std::string sentences(std::vector<std::string> parts);
 
 /// A key or a node's name, cut short if it is long.
-std::string name_in(const Row& row, std::string_view column);
+std::string name_in(const SheetRow& row, std::string_view column);
 /// A shell reads it back only with the table's escapes, as shell_word() says.
-std::string command_in(const Row& row);
+std::string command_in(const SheetRow& row);
 /// A node's whole name, as in `master a`, where its system has a word of its own for one.
-std::string node_in(const Row& row, std::string_view column, const SystemRules& system);
+std::string node_in(const SheetRow& row, std::string_view column, const SystemRules& system);
 
 /// Nothing if the spec is not of these catalogs, as in results from another program.
-std::optional<MitigationStack> mitigations_in(const Row& summary, const Catalogs& catalogs);
+std::optional<MitigationStack> mitigations_in(const SheetRow& summary, const Catalogs& catalogs);
 /// An axis of the summary for people to read; empty where it is not worth saying.
-std::string axis_in(const Row& summary, std::string_view column, const Catalogs& catalogs);
+std::string axis_in(const SheetRow& summary, std::string_view column, const Catalogs& catalogs);
 
 }  // namespace skewbench::findings

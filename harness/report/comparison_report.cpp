@@ -23,7 +23,7 @@ struct ComparedFigure {
   std::string_view column;
   std::string (*text)(double value);
 
-  const findings::Row* row_for(const findings::Row& summary, const RunTables& run) const {
+  const findings::SheetRow* row_for(const findings::SheetRow& summary, const RunTables& run) const {
     const findings::Rows& rows = run[table].rows_of(summary.scenario());
     return rows.empty() || !rows[0].has(column) ? nullptr : rows.data();
   }
@@ -31,8 +31,8 @@ struct ComparedFigure {
   /// Nothing where it does not apply.
   std::optional<double> median(const Case& one, const RunTables& run) const {
     if (row_for(one.example(), run) == nullptr) return std::nullopt;
-    return one.median([&](const findings::Row& summary) {
-      const findings::Row* const row = row_for(summary, run);
+    return one.median([&](const findings::SheetRow& summary) {
+      const findings::SheetRow* const row = row_for(summary, run);
       return row == nullptr ? 0 : (*row)[column];
     });
   }
@@ -84,7 +84,7 @@ std::vector<ComparedFigure> figures_for(const RunTables& run, const Cases& cases
 
 std::string commonest_cause(const Case& one) {
   std::map<std::string, int> votes;
-  for (const findings::Row& row : one.runs) ++votes[findings::name_in(row, "cause")];
+  for (const findings::SheetRow& row : one.runs) ++votes[findings::name_in(row, "cause")];
   return std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
 }
 

@@ -9,7 +9,7 @@
 namespace skewbench {
 namespace {
 
-std::string step_grid(std::span<const findings::Row> nodes) {
+std::string step_grid(std::span<const findings::SheetRow> nodes) {
   const bool is_timed = nodes[0].has("requests_per_s");
   Grid grid(is_timed ? "lrrrrrrrl" : "lrrrrl");
   const auto add = [&](std::vector<std::string> cells) {
@@ -19,7 +19,7 @@ std::string step_grid(std::span<const findings::Row> nodes) {
   add({"", "requests", "", "keys", "", "requests", "p50", "p99", ""});
   add({"node", "predicted", "measured", "predicted", "measured", "a second", "ms", "ms", ""});
   double per_second = 0;
-  for (const findings::Row& row : nodes) {
+  for (const findings::SheetRow& row : nodes) {
     const auto count = [&](const char* column) {
       return row.has(column) ? findings::whole(row[column]) : "-";
     };
@@ -47,7 +47,7 @@ std::string live_report(const findings::RunTables& run) {
     const auto end =
         std::find_if(first, nodes.end(), [&](const auto& row) { return row["step"] != step; });
     report += fmt::format("\nStep {}", step);
-    for (const findings::Row& row : run["live_steps"].rows()) {
+    for (const findings::SheetRow& row : run["live_steps"].rows()) {
       if (row["step"] == step && row.has("change"))
         report += ", after " + printable(row.text("change"));
     }

@@ -28,7 +28,7 @@ struct RunRecord {
   std::vector<std::string> command;
   std::string sweep;  ///< A digest of all that decides the results, which its parts have in common.
   std::uint64_t scenarios = 0;  ///< Of the whole sweep.
-  Part part;
+  SweepPart part;
   std::vector<std::string> notes;
   std::string version = std::string(program_version());
   Machine machine = this_machine();

@@ -39,7 +39,7 @@ std::string load_bar(double load, double full_scale, long width) {
 /// Short names, unless two would then read the same.
 std::vector<std::string> distinct_names(const Rows& rows, std::string_view column) {
   std::vector<std::string> names;
-  for (const findings::Row& row : rows) names.push_back(name_in(row, column));
+  for (const findings::SheetRow& row : rows) names.push_back(name_in(row, column));
   if (std::set(names.begin(), names.end()).size() == names.size()) return names;
   for (std::size_t i = 0; i < rows.size(); ++i) names[i] = printable(rows[i].cell(column));
   return names;
@@ -56,10 +56,10 @@ struct ShownNodes {
     constexpr std::size_t kMostBars = 32;
     constexpr std::size_t kColdest = 3;
     if (rows.size() > kMostBars)
-      std::erase_if(rows, [](const findings::Row& r) { return !r.has("load"); });
+      std::erase_if(rows, [](const findings::SheetRow& r) { return !r.has("load"); });
     if (rows.size() <= kMostBars) return;
-    std::vector<std::pair<double, findings::Row>> ranked;
-    for (const findings::Row& row : rows) ranked.emplace_back(row["load"], row);
+    std::vector<std::pair<double, findings::SheetRow>> ranked;
+    for (const findings::SheetRow& row : rows) ranked.emplace_back(row["load"], row);
     std::ranges::stable_sort(ranked, std::greater(), [](const auto& node) { return node.first; });
     const auto hidden = std::span(ranked).subspan(kHottest, rows.size() - kHottest - kColdest);
     others = fmt::format("… {} more, from {:.2f} down to {:.2f}; the median node has {:.2f}",
@@ -77,7 +77,7 @@ double traffic_total(const ScenarioTables& tables, const Rows& nodes, const Meas
       tables.summary.has(total) && !tables.summary.has("resize_at"))
     return tables.summary[total];
   double sum = 0;
-  for (const findings::Row& node : nodes) sum += node[column_of(info)];
+  for (const findings::SheetRow& node : nodes) sum += node[column_of(info)];
   return sum;
 }
 
@@ -90,14 +90,14 @@ std::string load_grid(const ScenarioTables& tables) {
   const ShownNodes shown(nodes);
   const auto any_has = [&](std::string_view column) {
     return std::ranges::any_of(shown.rows,
-                               [&](const findings::Row& row) { return row.has(column); });
+                               [&](const findings::SheetRow& row) { return row.has(column); });
   };
 
   std::vector<std::vector<std::string>> lines{
       {std::string(tables.system().node), any_has("zone") ? "zone" : "", "", "load"}};
   const std::vector<std::string> names = distinct_names(shown.rows, "node");
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const findings::Row& row = shown.rows[i];
+    const findings::SheetRow& row = shown.rows[i];
     lines.push_back({names[i], row.has("zone") ? name_in(row, "zone") : "", "",
                      row.has("load") ? findings::two_decimals(row["load"]) : ""});
   }
@@ -131,7 +131,7 @@ std::string load_grid(const ScenarioTables& tables) {
   const long width = std::clamp(room, kNarrowestBar, kWidestBar);
   lines[0][2] = width < kBarWithLegend ? "█ excess" : "▒ fair share  █ excess";
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const findings::Row& row = shown.rows[i];
+    const findings::SheetRow& row = shown.rows[i];
     lines[i + 1][2] = row.has("load")
                           ? load_bar(row["load"], std::max(tables.summary["peak_load"], 1.0), width)
                       : row.has("status") ? name_in(row, "status")
@@ -140,7 +140,7 @@ std::string load_grid(const ScenarioTables& tables) {
   return grid_of_lines().fitted(kIndent, 2) + "\n";
 }
 
-std::string owner_text(const findings::Row& row) {
+std::string owner_text(const findings::SheetRow& row) {
   return row.has("node") ? "on " + name_in(row, "node") : "unavailable";
 }
 
@@ -169,11 +169,11 @@ std::string hot_key_section(const ScenarioTables& tables, const findings::Findin
 }
 
 /// The few largest sums of `share` by a column.
-std::vector<std::pair<double, findings::Row>> largest_by(const Rows& rows,
-                                                         std::string_view column) {
+std::vector<std::pair<double, findings::SheetRow>> largest_by(const Rows& rows,
+                                                              std::string_view column) {
   constexpr std::size_t kReported = 3;
-  std::vector<std::pair<double, findings::Row>> sums;
-  for (const findings::Row& row : rows) {
+  std::vector<std::pair<double, findings::SheetRow>> sums;
+  for (const findings::SheetRow& row : rows) {
     if (sums.empty() || sums.back().second.cell(column) != row.cell(column))
       sums.emplace_back(0, row);
     sums.back().first += row["share"];
@@ -194,7 +194,7 @@ std::string hot_partition_section(const ScenarioTables& tables) {
   }
   Grid tags("lr");
   const Rows own = tables.hotspots("tag", tables.by());
-  for (const findings::Row& tag : own)
+  for (const findings::SheetRow& tag : own)
     tags.add({"tag {" + name_in(tag, "name") + "}", percent(tag["share"])});
   return section(fmt::format("Hottest {}s", noun), partitions.fitted(kIndent, 1)) +
          section(own.empty() ? "" : "Hash tags on " + name_in(own[0], "node"),
@@ -217,7 +217,7 @@ std::string sparkline(const ScenarioTables& tables, std::string_view column) {
   constexpr std::array kHeights{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   constexpr std::size_t kMostMarks = 65;
   std::vector<double> peaks;
-  for (const findings::Row& window : findings::full_windows(tables))
+  for (const findings::SheetRow& window : findings::full_windows(tables))
     peaks.push_back(window[column]);
   if (peaks.size() < 2 || std::ranges::max(peaks) == 0 || !findings::shows_timeline(tables))
     return "";
@@ -237,7 +237,7 @@ std::string resize_grid(const ScenarioTables& tables) {
   const Rows& steps = tables.rows("movement");
   if (steps.empty()) return "";
   const bool loses_keys = std::ranges::any_of(
-      steps, [](const findings::Row& step) { return step["unavailable_share"] > 0; });
+      steps, [](const findings::SheetRow& step) { return step["unavailable_share"] > 0; });
   struct Figure {
     std::string_view heading;
     std::string_view column;
@@ -257,7 +257,7 @@ std::string resize_grid(const ScenarioTables& tables) {
   for (const Figure& figure : figures)
     cells.emplace_back(steps[0].has(figure.column) ? figure.heading : "");
   grid.add(cells);
-  for (const findings::Row& step : steps) {
+  for (const findings::SheetRow& step : steps) {
     cells = {printable(step.text("change")),
              findings::whole(step["nodes_before"]) + " → " + findings::whole(step["nodes_after"])};
     for (const Figure& figure : figures)

@@ -37,32 +37,34 @@ AxisValue offered_as(const Result& result) {
 }  // namespace
 
 const std::vector<Axis>& study_axes() {
-  using Any = const Result&;
   constexpr bool kText = true;
   static const std::vector<Axis> axes{
       {"workload", "workload", true, length_of<&Study::sources>,
-       [](Any r) -> AxisValue { return r.scenario.source->name; }, kText},
+       [](const Result& r) -> AxisValue { return r.scenario.source->name; }, kText},
       {"keys", "total_keys", true, just_one,
-       [](Any r) { return value_if(r.workload->has[Measure::kKeys], r.totals().keys); }},
+       [](const Result& r) { return value_if(r.workload->has[Measure::kKeys], r.totals().keys); }},
       {"requests", "total_requests", true, just_one,
-       [](Any r) { return value_if(r.has(Measure::kRequests), r.offered()); }},
+       [](const Result& r) { return value_if(r.has(Measure::kRequests), r.offered()); }},
       {"writes", "writes", true, length_of<&Study::writes>,
-       [](Any r) -> AxisValue { return r.writes(); }},
+       [](const Result& r) -> AxisValue { return r.writes(); }},
       {"strategy", "strategy", true, length_of<&Study::strategies>,
-       [](Any r) -> AxisValue { return r.course().strategy; }, kText},
+       [](const Result& r) -> AxisValue { return r.course().strategy; }, kText},
       {"hash", "hash", true, length_of<&Study::hashes>,
-       [](Any r) -> AxisValue { return r.course().hash; }, kText},
+       [](const Result& r) -> AxisValue { return r.course().hash; }, kText},
       {"nodes", "nodes", true, length_of<&Study::nodes>,
-       [](Any r) -> AxisValue { return std::uint64_t{r.course().cluster().member_count()}; }},
+       [](const Result& r) -> AxisValue {
+         return std::uint64_t{r.course().cluster().member_count()};
+       }},
       {"key-encoding", "key_encoding", false, just_one,
-       [](Any r) -> AxisValue { return std::string(first_stage(r).encoding->name); }, kText},
+       [](const Result& r) -> AxisValue { return std::string(first_stage(r).encoding->name); },
+       kText},
       {"partitions", "partitions", false, length_of<&Study::partitions>,
-       [](Any r) {
+       [](const Result& r) {
          const std::uint64_t partitions = first_stage(r).dealt_partitions();
          return value_if(partitions > 0, partitions);
        }},
       {"assign", "assign", false, length_of<&Study::dealings>,
-       [](Any r) {
+       [](const Result& r) {
          const bool is_used = std::ranges::any_of(r.course().stages, [](const Stage& s) {
            return s.partitions > 0 && !s.strategy->system.deal;
          });
@@ -71,9 +73,9 @@ const std::vector<Axis>& study_axes() {
        },
        kText},
       {"copies", "copies", false, length_of<&Study::copies>,
-       [](Any r) -> AxisValue { return std::uint64_t{first_stage(r).copies}; }},
+       [](const Result& r) -> AxisValue { return std::uint64_t{first_stage(r).copies}; }},
       {"reads", "reads", false, length_of<&Study::reads>,
-       [](Any r) {
+       [](const Result& r) {
          return value_if(first_stage(r).copies > 1,
                          std::string(kReadsNames[static_cast<int>(first_stage(r).reads)]));
        },
@@ -83,9 +85,9 @@ const std::vector<Axis>& study_axes() {
       {"rho", "rho", false, length_of<&Study::rhos>,
        offered_as<&SimulationSettings::rho, &Offer::rho, double>},
       {"mitigation", "mitigation", true, length_of<&Study::mitigations>,
-       [](Any r) -> AxisValue { return r.scenario.mitigation->spec(); }, kText},
+       [](const Result& r) -> AxisValue { return r.scenario.mitigation->spec(); }, kText},
       {"layouts", "layout", false, [](const Study& study) -> std::size_t { return study.layouts; },
-       [](Any r) -> AxisValue { return std::uint64_t{first_stage(r).layout}; }},
+       [](const Result& r) -> AxisValue { return std::uint64_t{first_stage(r).layout}; }},
       {"fanout", "fanout", false, length_of<&Study::fanouts>,
        setting_of<&SimulationSettings::fanout, std::uint64_t>},
       {"node-cache", "node_cache", false, length_of<&Study::node_caches>,
@@ -93,13 +95,13 @@ const std::vector<Axis>& study_axes() {
       {"resize-at", "resize_at", false, length_of<&Study::resize_ats>,
        setting_of<&SimulationSettings::resize_at, double>},
       {"sizes", "sizes", false, just_one,
-       [](Any r) {
+       [](const Result& r) {
          const auto& law = r.scenario.source->options.sizes;
          return law ? AxisValue(law->spec()) : AxisValue();
        },
        kText},
       {"seeds", "seed", true, [](const Study& study) -> std::size_t { return study.seeds; },
-       [](Any r) -> AxisValue { return r.scenario.settings.seed; }},
+       [](const Result& r) -> AxisValue { return r.scenario.settings.seed; }},
   };
   return axes;
 }

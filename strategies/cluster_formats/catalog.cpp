@@ -2,17 +2,18 @@
 
 namespace skewbench {
 
+// `auto` takes the last that recognises a file, so a program's own formats are asked first.
 Catalog<ClusterFormatInfo> builtin_cluster_formats() {
   return {"cluster format",
           {{.name = "auto", .summary = "whichever of the others the file looks like"},
-           node_csv_format(),
-           redis_layout_format(),
-           nodetool_ring_format(),
-           kafka_topics_format(),
-           kinesis_shards_format(),
-           nginx_config_format(),
+           twemproxy_config_format(),
            haproxy_config_format(),
-           twemproxy_config_format()}};
+           nginx_config_format(),
+           kinesis_shards_format(),
+           kafka_topics_format(),
+           nodetool_ring_format(),
+           redis_layout_format(),
+           node_csv_format()}};
 }
 
 }  // namespace skewbench

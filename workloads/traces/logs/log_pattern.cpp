@@ -121,7 +121,7 @@ LogPattern::LogPattern(std::string_view format, LogEscapes escapes)
   while (!format.empty()) {
     const bool after_quote = (slots_.empty() ? before_ : slots_.back().after).ends_with('"');
     std::string_view name = take_log_variable(format);
-    Slot slot;
+    FieldPlace slot;
     // Nothing shows where one of several variables in a row ends, but for a target's first slash.
     for (; (slot.after = take_log_text(format)).empty() && !format.empty();) {
       const std::string_view next = take_log_variable(format);
@@ -169,10 +169,10 @@ LogPattern::LogPattern(std::string_view format, LogEscapes escapes)
 }
 
 bool LogPattern::has(RecordField field) const {
-  return std::ranges::find(slots_, field, &Slot::field) != slots_.end();
+  return std::ranges::find(slots_, field, &FieldPlace::field) != slots_.end();
 }
 
-std::size_t LogPattern::end_of(const Slot& slot, std::string_view rest) const {
+std::size_t LogPattern::end_of(const FieldPlace& slot, std::string_view rest) const {
   const std::string_view after = slot.after;
   std::size_t from = 0;
   if (!slot.quoted && (after.empty() || after[0] == ' ' || after[0] == ':')) {
@@ -202,7 +202,7 @@ std::size_t LogPattern::end_of(const Slot& slot, std::string_view rest) const {
 }
 
 /// Takes the value of a field, and the text after it, off `rest`. Returns false if it has no end.
-bool LogPattern::take_field(const Slot& slot, std::string_view& rest,
+bool LogPattern::take_field(const FieldPlace& slot, std::string_view& rest,
                             std::string_view& value) const {
   const std::size_t end = end_of(slot, rest);
   if (end == kNoEnd) return false;
@@ -221,7 +221,7 @@ std::string_view LogPattern::decoded(std::string_view text, std::string& storage
 bool LogPattern::match(std::string_view line, Record& record, std::string& storage) const {
   if (!take_prefix(line, before_)) return false;
   bool is_null = false;
-  for (const Slot& slot : slots_) {
+  for (const FieldPlace& slot : slots_) {
     std::string_view value;
     if (!take_field(slot, line, value) || !fits_kind(slot.kind, value)) return false;
     is_null = is_null || (slot.kind == kKeyLength && value == "-1");
@@ -233,7 +233,7 @@ bool LogPattern::match(std::string_view line, Record& record, std::string& stora
 
 /// Nearly every field ends at the first byte that could end it, with nothing odd on either side.
 /// Returns false if some did not, or if keys may have an escape or clients a space.
-bool LogPattern::cut_field(const Slot& slot, LineBlock& block) const {
+bool LogPattern::cut_field(const FieldPlace& slot, LineBlock& block) const {
   const std::string_view after = slot.after;
   const char stop_byte = !after.empty() ? after[0] : slot.kind == kPlainKey ? '\n' : ' ';
   const bool has_escapes = slot.field == key_source_ && escapes_ != LogEscapes::kNone;
@@ -275,7 +275,7 @@ bool LogPattern::cut_field(const Slot& slot, LineBlock& block) const {
   return all_usual;
 }
 
-void LogPattern::check_field(const Slot& slot, LineBlock& block) {
+void LogPattern::check_field(const FieldPlace& slot, LineBlock& block) {
   Cells& cells = block.column(slot.field);
   const auto check = [&](std::size_t i) {
     std::string_view value = cells[i];
@@ -307,7 +307,7 @@ void LogPattern::cut(LineBlock& block) const {
     block.cursors[i] = line.data();
   }
   std::string storage;
-  for (const Slot& slot : slots_) {
+  for (const FieldPlace& slot : slots_) {
     const bool all_usual = cut_field(slot, block);
     if (slot.kind > kRequest && !(slot.kind == kClient && all_usual)) check_field(slot, block);
     if (all_usual || slot.field != key_source_) continue;

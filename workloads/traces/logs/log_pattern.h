@@ -52,7 +52,7 @@ class LogPattern {
   };
 
  private:
-  struct Slot {
+  struct FieldPlace {
     Kind kind = kText;
     RecordField field = nullptr;
     std::string after;  // Empty only for the last.
@@ -60,15 +60,15 @@ class LogPattern {
     bool padded = false;  // More spaces may follow `after`.
   };
 
-  std::size_t end_of(const Slot& slot, std::string_view rest) const;
-  bool take_field(const Slot& slot, std::string_view& rest, std::string_view& value) const;
-  bool cut_field(const Slot& slot, LineBlock& block) const;
-  static void check_field(const Slot& slot, LineBlock& block);
+  std::size_t end_of(const FieldPlace& slot, std::string_view rest) const;
+  bool take_field(const FieldPlace& slot, std::string_view& rest, std::string_view& value) const;
+  bool cut_field(const FieldPlace& slot, LineBlock& block) const;
+  static void check_field(const FieldPlace& slot, LineBlock& block);
   char escape() const { return escapes_ == LogEscapes::kHash ? '#' : '\\'; }
   std::string_view decoded(std::string_view text, std::string& storage) const;
 
   std::string before_;
-  std::vector<Slot> slots_;
+  std::vector<FieldPlace> slots_;
   LogEscapes escapes_;
   RecordField key_source_ = nullptr;
   bool has_plain_key_ = false;

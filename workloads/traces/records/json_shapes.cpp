@@ -44,7 +44,7 @@ bool JsonShapes::match(std::string_view line, Record& record) {
   const char* at = line.data();
   const char* const end = at + line.size();
   saw_escape_ = false;
-  for (const Link* link = first_; link != nullptr;) {
+  for (const ShapeLink* link = first_; link != nullptr;) {
     const char* const value = link->before.is_at(at, end) ? at + link->before.size() : nullptr;
     if (value == nullptr) [[unlikely]] {
       link = link->other;
@@ -72,7 +72,7 @@ void JsonShapes::learn(std::string_view line, const Record& record, const FieldC
   if (line.size() > kLongestShapedLine) return;
   const char* const end = line.data() + line.size();
   const char* before = line.data();
-  Link** place = &first_;
+  ShapeLink** place = &first_;
   auto fields_left = std::ranges::count_if(
       choice.fields, [&](const auto& chosen) { return (record.*chosen.field).data() != nullptr; });
   const auto add_link = [&](Gap gap, std::string_view value) {
@@ -88,7 +88,7 @@ void JsonShapes::learn(std::string_view line, const Record& record, const FieldC
         break;
       if (++others == kMostOtherLinks) return false;
     }
-    if (*place == nullptr) *place = &links_.emplace_back(Link{Literal(text), gap, field});
+    if (*place == nullptr) *place = &links_.emplace_back(ShapeLink{Literal(text), gap, field});
     place = &(*place)->next;
     before = value.data() + value.size();
     return true;

@@ -31,12 +31,12 @@ class JsonShapes {
   enum class Gap : std::uint8_t { kString, kNumber, kWord, kEnd };
 
   /// Shapes that start alike share their first links.
-  struct Link {
+  struct ShapeLink {
     Literal before;
     Gap gap = Gap::kEnd;
     RecordField field = nullptr;
-    Link* next = nullptr;
-    Link* other = nullptr;  // To try if this one does not fit.
+    ShapeLink* next = nullptr;
+    ShapeLink* other = nullptr;  // To try if this one does not fit.
   };
 
   static Gap scalar_gap(char first);
@@ -44,8 +44,8 @@ class JsonShapes {
 
   LineMarks string_stops_;
   LineMarks scalar_stops_;
-  std::deque<Link> links_;
-  Link* first_ = nullptr;
+  std::deque<ShapeLink> links_;
+  ShapeLink* first_ = nullptr;
   bool saw_escape_ = false;
 };
 
