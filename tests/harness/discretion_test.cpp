@@ -1,5 +1,6 @@
 // What the program must neither repeat nor heed.
 
+#include "live/listener.h"
 #include "support/catch.h"
 #include "support/program.h"
 
@@ -8,17 +9,19 @@ namespace {
 
 TEST_CASE("a password in the wrong place is refused and not repeated") {
   const std::string arguments = GENERATE(
-      "live --server 127.0.0.1:1,password=hunter2", "live --server 127.0.0.1:1,hunter2",
-      "live --server 127.0.0.1:1 hunter2", "live --server 127.0.0.1:1 -ahunter2",
-      "live --server 127.0.0.1:1 -a hunter2", "live -ahunter2", "live --server -ahunter2",
-      "live --server hunter2:127.0.0.1:1", "live --server :hunter2@127.0.0.1:1",
+      "live --server {},password=hunter2", "live --server {},hunter2", "live --server {} hunter2",
+      "live --server {} -ahunter2", "live --server {} -a hunter2", "live -ahunter2",
+      "live --server -ahunter2", "live --server hunter2:{}", "live --server :hunter2@{}",
       "live --user me hunter2", "live --password=hunter2", "live --password:hunter2",
       "live --pass hunter2", "live --spawn 1 --nodes 3 -ahunter2", "REDISCLI_AUTH=hunter2",
-      "redis://:hunter2@127.0.0.1:1", "--trace redis://me:hunter2@127.0.0.1:1",
-      "--cluster rediss://hunter2@127.0.0.1:1", "--cluster '127.0.0.1:1;Password=hunter2'");
+      "redis://:hunter2@{}", "--trace redis://me:hunter2@{}", "--cluster rediss://hunter2@{}",
+      "--cluster '{};Password=hunter2'");
   CAPTURE(arguments);
-  const Outcome outcome = Shell().run("skewbench " + arguments);
+  const Listener server;
+  const Outcome outcome =
+      Shell().run("skewbench " + fmt::format(fmt::runtime(arguments), server.address().text()));
   CHECK(outcome.status == 2);
+  CHECK_FALSE(server.has_caller());
   CHECK_THAT(outcome.out + outcome.err, !ContainsSubstring("unter2"));
 }
 
@@ -26,12 +29,15 @@ TEST_CASE("a password in a config file is refused and not repeated") {
   const std::string line =
       GENERATE("password: hunter2", "password = hunter2", "password: hunter2=x", "hunter2",
                "hunter2==", "password = hunter2#x", "requirepass hunter2", "[hunter2]",
-               "server = 127.0.0.1:1,password=hunter2");
+               "server = {},password=hunter2");
   CAPTURE(line);
   const Shell shell;
-  shell.write("live.conf", "keys = 5\r\n" + line + "\r\n");
+  const Listener server;
+  shell.write("live.conf",
+              fmt::format(fmt::runtime("keys = 5\r\n" + line + "\r\n"), server.address().text()));
   const Outcome outcome = shell.run("skewbench live --config live.conf");
   CHECK(outcome.status == 2);
+  CHECK_FALSE(server.has_caller());
   CHECK_THAT(outcome.err, ContainsSubstring("line 2") || ContainsSubstring("password"));
   CHECK_THAT(outcome.out + outcome.err, !ContainsSubstring("unter2"));
 }
