@@ -263,6 +263,15 @@ std::string around_table(const Remarks& remarks, const std::string& table) {
   return text;
 }
 
+/// Whether every weight is the same multiple of the size that its node had.
+bool keeps_proportions(const Cluster& tuned) {
+  std::set<double> multiples;
+  for (const Node& node : tuned.nodes()) {
+    if (node.weight > 0) multiples.insert(node.weight / node.size());
+  }
+  return multiples.size() == 1;
+}
+
 }  // namespace
 
 Remarks remarks_on(const Cure& cure, const Appraisal& appraisal, const Result& counted) {
@@ -296,8 +305,10 @@ Remarks remarks_on(const TunedWeights& tuned, double target, const Result& count
   Remarks remarks{fmt::format("These weights take the busiest node from {:.3f}x its share of the "
                               "{} to {:.3f}x, and move {} of the keys.",
                               tuned.peak_before, noun, tuned.peak, percent(tuned.moved_key_share)),
-                  "They fit today's hot keys. Once other keys are hot, tuned weights are worse "
-                  "than equal ones."};
+                  keeps_proportions(tuned.cluster)
+                      ? "They keep the nodes' proportions, and are not fitted to today's hot keys."
+                      : "They fit today's hot keys. Once other keys are hot, tuned weights are "
+                        "worse than equal ones."};
   if (tuned.floor > target) {
     remarks.push_back(fmt::format(
         "No weights can reach --target {}: the busiest key alone puts a node at {:.3f}x.", target,
