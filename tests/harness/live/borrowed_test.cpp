@@ -279,6 +279,9 @@ TEST_CASE("a borrowed cluster is discovered, keeps its keys and may be moving sl
   check_all_match(run_on({masters[0]}, " --trace odd.csv", shell).rows());
   check_failure(run_on({masters[0]}, " --strategy ring"), 2, "routes by slots");
   check_failure(run_on({masters[0], spawner.start(false)}, ""), 2, "is in a cluster and");
+  const Address unjoined = spawner.start(true);
+  check_failure(run_on({masters[0], unjoined}, ""), 2, "are in different clusters");
+  check_failure(run_on({unjoined}, ""), 1, "is down");
 
   // A key that is sent to the wrong master gets MOVED once.
   live::StoredKeys keys;
