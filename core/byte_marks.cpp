@@ -1,8 +1,5 @@
 #include <skewbench/core/byte_marks.h>
-
-#if defined(__x86_64__)
-#include <immintrin.h>
-#endif
+#include <skewbench/core/places_of_either.h>
 
 namespace skewbench {
 namespace {
@@ -20,15 +17,13 @@ ByteMarks marks_of_bytes(std::string_view bytes) {
 
 #if defined(__x86_64__)
 /// These instructions give the bits at once, which no plain loop is compiled to.
-[[gnu::target("avx512bw")]] void mark_two_bytes(char one, char other, std::string_view text,
-                                                std::uint8_t* bits) {
-  const __m512i ones = _mm512_set1_epi8(one);
-  const __m512i others = _mm512_set1_epi8(other);
-#pragma GCC unroll 4
-  for (std::size_t at = 0; at < text.size(); at += 64) {
-    const __m512i bytes = _mm512_loadu_si512(&text[at]);
-    const std::uint64_t word =
-        _kor_mask64(_mm512_cmpeq_epi8_mask(bytes, ones), _mm512_cmpeq_epi8_mask(bytes, others));
+[[gnu::target("avx2")]] void mark_two_bytes(char one, char other, std::string_view text,
+                                            std::uint8_t* bits) {
+  const __m256i ones = _mm256_set1_epi8(one);
+  const __m256i others = _mm256_set1_epi8(other);
+#pragma GCC unroll 8
+  for (std::size_t at = 0; at < text.size(); at += 32) {
+    const std::uint32_t word = places_of_either(&text[at], ones, others);
     std::memcpy(bits + at / 8, &word, sizeof word);
   }
 }
@@ -40,7 +35,7 @@ ByteMarks ByteMarks::of(std::string_view bytes) {
   if (bytes.size() > 2) return marks_of_bytes<kMostBytes>(bytes);
   ByteMarks marks = marks_of_bytes<2>(bytes);
 #if defined(__x86_64__)
-  if (vector_level() == VectorLevel::kAvx512) {
+  if (vector_level() >= VectorLevel::kAvx2) {
     marks.mark_blocks_ = [one = bytes.front(), other = bytes.back()](
                              const char* text, std::size_t blocks, std::uint8_t* bits) {
       mark_two_bytes(one, other, {text, blocks * kBlockBytes}, bits);

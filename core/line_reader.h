@@ -45,7 +45,7 @@ class LineReader {
     /// In `text`: the next line's start, and the place after each later CR and LF.
     std::span<const std::uint32_t> starts;
   };
-  Ahead ahead() const { return {view_.data(), {next_, next_ == nullptr ? next_ : last_ + 1}}; }
+  Ahead ahead() const { return {view_.begin(), {next_, next_ == nullptr ? next_ : last_ + 1}}; }
   /// Moves on over so many of them, each with a line break of `break_bytes`.
   void pass_alike(std::size_t lines, std::size_t break_bytes) {
     number_ += lines;

@@ -11,25 +11,27 @@ ruff check .
 ruff format --check .
 mypy
 
-tidy() {
-  # The two warnings are about GCC's own flags and headers.
-  clang-tidy-22 --quiet --extra-arg=-Wno-unknown-warning-option \
-    --extra-arg=-Wno-deprecated-declarations "$@"
-}
+tidy() { clang-tidy-22 --quiet "$@"; }
 
-# As in the build, a group that fails is read source by source, and only their findings count.
+# As in the build, a group that does not compile is read source by source.
 tidy_group() {
-  tidy -p build-lint "$1" &>/dev/null && return
+  findings=$(tidy -p build-lint "$1" 2>&1) && return
+  if [[ $1 != */Unity/* || $findings != *'[clang-diagnostic-error'* ]]; then
+    echo "$findings"
+    return 1
+  fi
+  echo "$1 does not compile as one, so this will take longer" >&2
   mapfile -t members < <(sed -n 's/^#include "\(.*\)"$/\1/p' "$1")
-  [[ $1 == */Unity/* ]] || members=("$1")
   tidy -p build-lint/alone "${members[@]}"
 }
 export -f tidy tidy_group
 for_each_line() { xargs -d '\n' -n 1 -P "$(nproc)" bash -c "$1" _; }
 
-cmake -S . -B build-lint/alone --log-level=WARNING
-cmake -S . -B build-lint --log-level=WARNING -DCMAKE_UNITY_BUILD=ON -DSKEWBENCH_UNITY_BYTES=200000
+configure() { cmake -S . -B "$@" --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-22; }
+configure build-lint/alone
+configure build-lint -DCMAKE_UNITY_BUILD=ON -DSKEWBENCH_UNITY_BYTES=300000
 sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build-lint/compile_commands.json |
   for_each_line 'tidy_group "$1"'
 find examples scripts tests/fuzz -name '*.cpp' |
-  for_each_line 'tidy "$1" -- -std=c++20 -Ibuild-lint/{core,model,workloads,strategies,harness}/include'
+  for_each_line 'tidy "$1" -- -std=c++20 -Wno-deprecated-declarations \
+    -Ibuild-lint/{core,model,workloads,strategies,harness}/include'

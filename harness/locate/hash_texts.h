@@ -2,14 +2,10 @@
 
 #include <skewbench/strategies/hash.h>
 
-#include <endian.h>
-
-#include <bit>
+#include <array>
 #include <cstdint>
 #include <cstring>
-#include <memory>
 #include <span>
-#include <vector>
 
 namespace skewbench {
 
@@ -18,29 +14,28 @@ namespace skewbench {
 class HashTexts {
  public:
   /// print() may overwrite so many bytes.
-  static constexpr std::size_t kRoom = 25;
+  static constexpr std::size_t kRoom = 24;
+
+  /// Their digits stay in the nearest cache.
+  static constexpr std::size_t kMostHashes = 256;
 
   HashTexts(std::span<const KeyHash> hashes, const Hasher& hasher);
 
   /// Returns the end of the text.
   char* print(std::size_t index, char* to) const {
-    const std::uint64_t* const words = &digits_[kWords * index];
-    std::size_t first = 0;
-    while (first + 1 < kWords && words[first] == kZeros) ++first;
-    const std::size_t zeros =
-        8 * first + std::countr_zero(le64toh(words[first] ^ kZeros) | std::uint64_t{1} << 56) / 8;
-    *to = '-';
-    to += is_negative_[index];
-    std::memcpy(to, reinterpret_cast<const char*>(words) + zeros, 8 * kWords);
-    return to + 8 * kWords - zeros;
+    const std::size_t start = starts_[index];
+    std::memcpy(to, reinterpret_cast<const char*>(digits_.data()) + kDigits * index + start,
+                kDigits);
+    return to + kDigits - start;
   }
 
  private:
-  static constexpr std::size_t kWords = 3;
-  static constexpr std::uint64_t kZeros = 0x30303030'30303030;
+  static constexpr std::size_t kGroups = 3;
+  static constexpr std::size_t kDigits = 8 * kGroups;
 
-  std::unique_ptr<std::uint64_t[]> digits_;  // Eight to a word, with leading zeros.
-  std::vector<std::uint8_t> is_negative_;
+  // In pairs, with leading zeros. print() reads past the last hash.
+  std::array<std::uint16_t, kDigits / 2 * (kMostHashes + 1)> digits_;
+  std::array<std::uint8_t, kMostHashes> starts_;  // Of the sign or the first digit to print.
 };
 
 }  // namespace skewbench

@@ -16,7 +16,7 @@ namespace skewbench {
 namespace {
 
 constexpr std::size_t kMostRowEnds = std::size_t{1} << 16;
-constexpr std::size_t kRowsAtOnce = 256;  // Their digits stay in the nearest cache.
+constexpr std::size_t kRowsAtOnce = HashTexts::kMostHashes;
 
 /// May read and write HeldBlock::kPadding bytes too many, which spares a call for each cell.
 char* print_padded(std::string_view text, char* to) {
@@ -125,17 +125,18 @@ std::size_t KeyLocator::print_rows(Scratch& scratch, std::size_t from, std::size
   const Layout& first = layouts_.front();
   scratch.row_ends.resize(std::min<std::size_t>(
       kMostRowEnds, std::bit_ceil(first.assignment().size()) * (resizes() ? 64 : 1)));
-  // Locals, since for all the compiler knows each byte that is printed may change a member.
   const std::size_t count = std::min(kRowsAtOnce, scratch.hashes.size() - from);
-  const std::span keys = std::span(scratch.block.keys).subspan(from, count);
-  const std::span partitions = std::span(scratch.partitions).subspan(from);
-  const std::span holders(scratch.holders);
-  const std::span after = std::span(scratch.after).subspan(from);
+  const HashTexts hash_texts(std::span(scratch.hashes).subspan(from, count), first.hasher());
+  // Locals, since for all the compiler knows each byte that is printed may change a member.
+  const std::string_view* const keys = &scratch.block.keys[from];
+  const PartitionId* const partitions = &scratch.partitions[from];
+  const NodeId* const after = &scratch.after[from];
   const std::span row_ends(scratch.row_ends);
   const std::string_view before_key = before_key_.view();
   const std::string_view before_hash = before_hash_.view();
   const bool all_plain = scratch.all_plain;
-  const HashTexts hash_texts(std::span(scratch.hashes).subspan(from, count), first.hasher());
+  const bool is_bare = all_plain && before_key.empty() && before_hash.size() == 1;
+  const char separator = before_hash[0];
 
   std::string& room = scratch.rows;
   char* to = room.data() + used;
@@ -149,42 +150,40 @@ std::size_t KeyLocator::print_rows(Scratch& scratch, std::size_t from, std::size
     to = room.data() + used;
     room_end = room.data() + room.size();
   };
-  std::string odd_start;
-  for (std::size_t i = 0; i < keys.size(); ++i) {
+  for (std::size_t i = 0; i < count; ++i) {
     RowEnd& end = row_ends[(partitions[i] + after[i] * 0x9E3779B1U) & (row_ends.size() - 1)];
-    if (!holders.empty() || end.partition != partitions[i] || end.after != after[i] ||
-        end.text.view().empty()) [[unlikely]] {
-      end.partition = partitions[i];
-      end.after = after[i];
-      print_row_end(holders.empty() ? first.live_assignment()[end.partition]
-                                    : holders.subspan((from + i) * first.width(), first.width()),
-                    end);
-    }
+    if (end.partition != partitions[i] || end.after != after[i]) [[unlikely]]
+      print_row_end(scratch, from + i, end);
     const std::string_view key = keys[i];
     const std::string_view last_cells = end.text.view();
-    if (starts_plain_word(key) && (all_plain || is_plain_text(key))) [[likely]] {
-      make_room(before_key.size() + key.size() + before_hash.size() + last_cells.size());
-      if (!before_key.empty()) to = print_padded(before_key, to);
+    if (is_bare && starts_plain_word(key)) [[likely]] {
+      make_room(key.size() + 1 + last_cells.size());
       to = print_padded(key, to);
-      if (before_hash.size() == 1) {
-        *to++ = before_hash[0];
-      } else {
-        to = print_padded(before_hash, to);
-      }
+      *to++ = separator;
+    } else if (starts_plain_word(key) && (all_plain || is_plain_text(key))) {
+      make_room(before_key.size() + key.size() + before_hash.size() + last_cells.size());
+      to = print_padded(before_hash, print_padded(key, print_padded(before_key, to)));
     } else {
-      odd_start.clear();
-      writer_.print_cells(std::array<Cell, 2>{key, std::uint64_t{0}}, 0, odd_start);
-      make_room(odd_start.size() + last_cells.size());
-      to += odd_start.copy(to, odd_start.size() - 1);
+      std::string& start = scratch.odd_start;
+      start.clear();
+      writer_.print_cells(std::array<Cell, 2>{key, std::uint64_t{0}}, 0, start);
+      make_room(start.size() + last_cells.size());
+      to += start.copy(to, start.size() - 1);
     }
     to = print_padded(last_cells, hash_texts.print(i, to));
   }
   return to - room.data();
 }
 
-void KeyLocator::print_row_end(std::span<const NodeId> holders, RowEnd& end) const {
+void KeyLocator::print_row_end(const Scratch& scratch, std::size_t key, RowEnd& end) const {
   const Layout& first = layouts_.front();
-  const auto live = without_padding(holders);
+  const PartitionId partition = scratch.partitions[key];
+  const bool is_shared = scratch.holders.empty();
+  end.partition = is_shared ? partition : RowEnd::kOfNoPartition;
+  end.after = scratch.after[key];
+  const auto live = without_padding(
+      is_shared ? first.live_assignment()[partition]
+                : std::span(scratch.holders).subspan(key * first.width(), first.width()));
   const NodeId owner = live.empty() ? kNoNode : live[0];
   const std::string replicas = live.size() > 1 ? node_names(first.cluster(), live) : "";
   std::array<Cell, 5> row{node_cell(first.cluster(), owner)};
@@ -194,7 +193,7 @@ void KeyLocator::print_row_end(std::span<const NodeId> holders, RowEnd& end) con
     // A key that has lost its last copy has gone nowhere.
     row[cells++] = end.after != kNoNode && (owner == kNoNode || later_ids_[owner] != end.after);
   }
-  row[cells++] = first.has_assignment() ? Cell(std::uint64_t{end.partition}) : Cell();
+  row[cells++] = first.has_assignment() ? Cell(std::uint64_t{partition}) : Cell();
   row[cells] = live.size() > 1 ? Cell(replicas) : row[0];
   end.text.set([&](std::string& text) {
     writer_.print_cells(std::span(row).first(columns_.size() - 2), 2, text);

@@ -43,7 +43,9 @@ class KeyLocator {
   };
   /// The cells after the hash, which keys of the same partition and later node share.
   struct RowEnd {
-    PartitionId partition = 0;
+    static constexpr std::uint64_t kOfNoPartition = UINT64_MAX;
+
+    std::uint64_t partition = kOfNoPartition;
     NodeId after = kNoNode;
     PaddedText text;
   };
@@ -56,6 +58,7 @@ class KeyLocator {
     std::vector<NodeId> after;
     bool all_plain = false;
     std::vector<RowEnd> row_ends;
+    std::string odd_start;  // Of a row whose key is no plain word.
     std::string rows;
   };
 
@@ -66,7 +69,7 @@ class KeyLocator {
   /// Prints at most kRowsAtOnce from key `from` on, to `scratch.rows` after `used` bytes. Returns
   /// how many bytes are then used.
   std::size_t print_rows(Scratch& scratch, std::size_t from, std::size_t used) const;
-  void print_row_end(std::span<const NodeId> holders, RowEnd& end) const;
+  void print_row_end(const Scratch& scratch, std::size_t key, RowEnd& end) const;
 
   std::vector<Layout> layouts_;
   std::vector<NodeId> later_ids_;

@@ -92,10 +92,11 @@ double least_moved_size(const Packing& packing) {
     }
   }
   std::vector<Shelf> shelves = shelves_of(plain);
-  double bound = std::max(forced, drained + bound_by_covers(plain, shelves));
-  bound =
-      std::max(bound, plain.home.width == 1 ? drained + bound_by_hottest(plain, std::move(shelves))
-                                            : bound_by_leaders(plain));
+  const double by_covers = drained + bound_by_covers(plain, shelves);
+  const double by_homes = plain.home.width == 1
+                              ? drained + bound_by_hottest(plain, std::move(shelves))
+                              : bound_by_leaders(plain);
+  const double bound = std::max({forced, by_covers, by_homes});
   // Sizes are whole, but rounding errors must not carry the bound to the next one.
   return std::max(0.0, std::ceil(bound * (1 - 1e-13) - 1e-3));
 }

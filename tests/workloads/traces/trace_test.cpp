@@ -96,7 +96,8 @@ TEST_CASE("keys with a pattern spread over the tables and their buckets", "[trac
     const std::string key = fmt::format(fmt::runtime(pattern), id * 7);
     KeyWords words;
     store_table_words({(key + std::string(kKeyPadding, '?')).c_str(), key.size()}, words);
-    const RowBits bits(table_hash(words, key.size()), kMostKeyTables, 0, 0, 0, false);
+    const RowBits bits(table_hash(words, key.size() <= sizeof words), kMostKeyTables, 0, 0, 0,
+                       false);
     ++cells[bits.bucket_bits() / kKeys / kMostKeyTables * kMostKeyTables + bits.table()];
   }
   double chi_square = 0;

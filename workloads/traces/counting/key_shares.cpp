@@ -26,8 +26,8 @@ using ShareEnds = std::array<HashedKey*, kMostKeyTables>;
   for (const std::size_t i : std::span(rows).first(count)) store_table_words(keys[i], words[i]);
 }
 
-/// Each step is a loop of its own, so that the hashing can be vector code. Returns whether the rows
-/// are usual.
+/// Each step is a short loop of its own, which a processor runs faster than one long loop. Returns
+/// whether the rows are usual.
 template <bool kHasAmounts>
 bool deal_rows(const RequestBatch& batch, std::size_t first, std::size_t tables, ShareEnds& ends) {
   const std::size_t count = std::min(kRowsDealtAtOnce, batch.size - first);
@@ -37,10 +37,15 @@ bool deal_rows(const RequestBatch& batch, std::size_t first, std::size_t tables,
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < count; ++i) {
     longest = std::max(longest, keys[i].size());
-    store_key_words({keys[i].data(), std::min(keys[i].size(), sizeof(KeyWords))}, words[i]);
+    store_key_words(keys[i].substr(0, sizeof(KeyWords)), words[i]);
   }
   const bool are_short = longest <= sizeof(KeyWords);
   if (!are_short) store_long_keys({keys, count}, words.data());
+
+  alignas(64) std::array<std::uint64_t, kRowsDealtAtOnce> hashes;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i)
+    hashes[i] = table_hash(words[i], are_short || keys[i].size() <= sizeof(KeyWords));
 
   alignas(64) std::array<RowBits, kRowsDealtAtOnce> bits;
   std::uint64_t sizes_and_one = 0;
@@ -52,8 +57,8 @@ bool deal_rows(const RequestBatch& batch, std::size_t first, std::size_t tables,
       size = std::min(batch.sizes[row] | -std::uint64_t{odd != 0}, RowBits::kSeeBatch);
       sizes_and_one |= size + 1;
     }
-    bits[i] = RowBits(table_hash(words[i], keys[i].size()), tables, row, keys[i].size(), size,
-                      kHasAmounts && batch.writes[row] > 0);
+    bits[i] =
+        RowBits(hashes[i], tables, row, keys[i].size(), size, kHasAmounts && batch.writes[row] > 0);
   }
 
   // A byte of `dealt` counts each share's rows. In memory, each count would wait for the last.

@@ -17,14 +17,19 @@ inline constexpr std::size_t kMostKeyTables = 8;
 
 struct RequestBatch;
 
-/// Folds a key of over 16 bytes into a word by wyhash's step. With table_hash() to finish it, that
-/// is enough, and takes half the time of XXH3.
+/// wyhash's step: both halves of a product.
+inline std::uint64_t folded_product(std::uint64_t one, std::uint64_t other) {
+  const auto product = __uint128_t{one ^ 0xA0761D6478BD642F} * other;
+  return static_cast<std::uint64_t>(product ^ product >> 64);
+}
+inline constexpr std::uint64_t kFoldStart = 0xE7037ED1A0B428DB;
+
+/// Folds a key of over 16 bytes into a word. With table_hash() to finish it, that is enough, and
+/// takes half the time of XXH3.
 inline std::uint64_t long_key_digest(std::string_view key) {
-  std::uint64_t digest = 0xE7037ED1A0B428DB;
+  std::uint64_t digest = kFoldStart;
   const auto add = [&digest](const char* piece) {
-    const auto product =
-        __uint128_t{load_word(piece) ^ 0xA0761D6478BD642F} * (load_word(piece + 8) ^ digest);
-    digest = static_cast<std::uint64_t>(product ^ product >> 64);
+    digest = folded_product(load_word(piece), load_word(piece + 8) ^ digest);
   };
   const char* const last = &key[key.size() - sizeof(KeyWords)];
   for (const char* piece = &key.front(); piece < last; piece += sizeof(KeyWords)) add(piece);
@@ -42,14 +47,9 @@ inline void store_table_words(std::string_view key, KeyWords& words) {
   }
 }
 
-/// The hash by which a key finds its table and its place there. Vector code can compute it, as it
-/// could not the 128-bit products of XXH3.
-inline std::uint64_t table_hash(const KeyWords& words, std::uint64_t length) {
-  const auto fold = [](std::uint64_t word) { return word ^ word >> 29; };
-  const std::uint64_t front = words[0] & -std::uint64_t{length <= sizeof words};
-  const std::uint64_t sum = fold(front) * 0x9E3779B97F4A7C15 + fold(words[1]) * 0xBF58476D1CE4E5B9;
-  const std::uint64_t product = fold(sum + length) * 0x94D049BB133111EB;
-  return product ^ product >> 32;
+/// The hash by which a key finds its table and its place there.
+inline std::uint64_t table_hash(const KeyWords& words, bool is_short) {
+  return folded_product(is_short ? words[0] : 0, words[1] ^ kFoldStart) * 0x9E3779B97F4A7C15;
 }
 
 /// A row's numbers and parts of its table_hash(), in whole words so that vector code can pack them.

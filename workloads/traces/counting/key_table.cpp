@@ -25,6 +25,8 @@ constexpr std::uint64_t kLargestKeyTable = std::uint64_t{alignof(KeyEntry)} << 3
 constexpr KeyIndex kFewestKeysHeld = 8;
 /// Few enough that what is fetched for the first is still in the cache after the last.
 constexpr std::size_t kKeysAtOnce = 640;
+/// Two such steps take as long as memory does to answer.
+constexpr std::size_t kKeysInStep = 24;
 constexpr std::size_t kCacheLineBytes = 64;
 /// The processor follows a longer key by itself.
 constexpr std::size_t kMostPrefetched = 8 * kCacheLineBytes;
@@ -120,34 +122,49 @@ inline bool KeyTable::is_far_from_full(std::size_t bytes) const {
   return kFirstEntryBytes + used_ + bytes <= budget_ / 3 * 2;
 }
 
-/// The first entry with a key's tag is nearly always its own.
-template <KeyColumn Last, bool kAreUsual>
-inline void KeyTable::guess_places(std::span<const HashedKey> keys, Place* places) const {
+/// Calls `settle(key, entry)` for each key in order, until it returns false, and returns how often
+/// it did not. The entry is the first with the key's tag, and so nearly always its own.
+template <KeyColumn Last, bool kAreUsual, class Settle>
+inline std::size_t KeyTable::guess_entries(std::span<const HashedKey> keys, const Settle& settle) {
   constexpr std::size_t kColumnBytes = static_cast<int>(Last) * sizeof(std::uint64_t);
+  // While all keys are short and have no columns, no entry lies in two cache lines.
+  const bool are_aligned = kAreUsual && used_ == size_ * (kCacheLineBytes / 2);
   // Another core may have them, and the text of long keys.
   for (std::size_t i = 0; i < keys.size(); i += kCacheLineBytes / sizeof(HashedKey))
     __builtin_prefetch(&keys[i]);
+
+  std::array<Place, kKeysAtOnce> places;
+  std::size_t fetched = 0;
+  std::size_t guessed = 0;
+  for (std::size_t settled = 0; settled < keys.size();) {
+    const std::size_t settle_end = std::min(keys.size(), settled + kKeysInStep);
+    const std::size_t guess_end = std::min(keys.size(), settle_end + 2 * kKeysInStep);
+    const std::size_t fetch_end = std::min(keys.size(), guess_end + 2 * kKeysInStep);
 #pragma GCC unroll 4
-  for (const HashedKey& key : keys) {
-    __builtin_prefetch(home_bucket(key.bucket_bits()));
-    if (!kAreUsual && !key.is_short()) prefetch_bytes(key.words[0], key.length());
-  }
-  // While all keys are short and have no columns, no entry lies in two cache lines.
-  const bool are_aligned = kAreUsual && used_ == size_ * (kCacheLineBytes / 2);
-#pragma GCC unroll 4
-  for (const HashedKey& key : keys) {
-    const Bucket& home = *home_bucket(key.bucket_bits());
-    const Place place =
-        home.places[static_cast<unsigned>(__builtin_ctz(home.slots_with(key.tag())))];
-    const std::size_t text = kAreUsual || key.is_short() ? sizeof(KeyWords) : key.length();
-    if (Last == KeyColumn::kNone && are_aligned) {
-      __builtin_prefetch(&entry_at(place));
-    } else {
-      prefetch_bytes(reinterpret_cast<std::uintptr_t>(&entry_at(place)) - kColumnBytes,
-                     kColumnBytes + sizeof(KeyEntry) + text);
+    for (; fetched < fetch_end; ++fetched) {
+      const HashedKey& key = keys[fetched];
+      __builtin_prefetch(home_bucket(key.bucket_bits()));
+      if (!kAreUsual && !key.is_short()) prefetch_bytes(key.words[0], key.length());
     }
-    *places++ = place;
+#pragma GCC unroll 4
+    for (; guessed < guess_end; ++guessed) {
+      const HashedKey& key = keys[guessed];
+      const Bucket& home = *home_bucket(key.bucket_bits());
+      const Place place = places[guessed] =
+          home.places[static_cast<unsigned>(__builtin_ctz(home.slots_with(key.tag())))];
+      const std::size_t text = kAreUsual || key.is_short() ? sizeof(KeyWords) : key.length();
+      if (Last == KeyColumn::kNone && are_aligned) {
+        __builtin_prefetch(&entry_at(place));
+      } else {
+        prefetch_bytes(reinterpret_cast<std::uintptr_t>(&entry_at(place)) - kColumnBytes,
+                       kColumnBytes + sizeof(KeyEntry) + text);
+      }
+    }
+    for (; settled < settle_end; ++settled) {
+      if (!settle(keys[settled], entry_at(places[settled]))) return settled;
+    }
   }
+  return keys.size();
 }
 
 template <KeyColumn Last>
@@ -165,29 +182,19 @@ std::size_t KeyTable::add_rows(const RequestBatch& batch, std::span<const Hashed
     if (!indexes.empty()) indexes[row] = entry.index;
   };
 
-  std::array<Place, kKeysAtOnce> places;
   if (!batch.shares.are_usual() || !is_far_from_full(keys.size() * footprint(sizeof(KeyWords)))) {
-    guess_places<Last, false>(keys, places.data());
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-      KeyEntry* entry = &entry_at(places[i]);
-      if (!is_entry_of(*entry, keys[i])) [[unlikely]] {
-        entry = find_or_insert(keys[i]);
-        if (entry == nullptr) return i;
-      }
-      count(*entry, keys[i]);
-    }
-    return keys.size();
+    return guess_entries<Last, false>(keys, [&](const HashedKey& key, KeyEntry& guess) {
+      KeyEntry* const entry = is_entry_of(guess, key) ? &guess : find_or_insert(key);
+      if (entry != nullptr) count(*entry, key);
+      return entry != nullptr;
+    });
   }
 
   // As none can be refused, the keys that were not found can wait. A key's rows all wait or none.
   std::array<const HashedKey*, kKeysAtOnce> waiting;
   const HashedKey** const waiting_end = vectorized([&, keys, indexes] {
-    guess_places<Last, true>(keys, places.data());
-    char* const no_entry = reinterpret_cast<char*>(&entry_at(0));
     const HashedKey** end = waiting.data();
-    const Place* place = places.data();
-    for (const HashedKey& key : keys) {
-      auto& entry = *reinterpret_cast<KeyEntry*>(no_entry + *place++ * alignof(KeyEntry));
+    guess_entries<Last, true>(keys, [&](const HashedKey& key, KeyEntry& entry) {
       // The wrong entry gets zeros, which is faster than a branch that cannot be predicted.
       const std::uint64_t found = is_entry_of_short(entry, key);
       add_amounts<Last>(entry, found, key.writes() & found, key.size() & -found,
@@ -195,7 +202,8 @@ std::size_t KeyTable::add_rows(const RequestBatch& batch, std::span<const Hashed
       if (!indexes.empty()) indexes[key.row()] = entry.index;
       *end = &key;
       end += found ^ 1;
-    }
+      return true;
+    });
     return end;
   });
   for (const HashedKey* key : std::span(waiting.data(), waiting_end))
@@ -291,7 +299,7 @@ bool KeyTable::make_room(std::size_t footprint) {
   for_each([&](const KeyEntry& entry) {
     KeyWords words;
     store_table_words(entry.key(), words);
-    const RowBits bits(table_hash(words, entry.length), 1, 0, 0, 0, false);
+    const RowBits bits(table_hash(words, entry.length <= sizeof words), 1, 0, 0, 0, false);
     __builtin_prefetch(home_bucket(bits.bucket_bits()));
     const auto offset = reinterpret_cast<const char*>(&entry) - entries_.data() - kNoEntry;
     staged[count++] = {bits, static_cast<Place>(offset / alignof(KeyEntry))};

@@ -33,8 +33,8 @@ enum class KeyColumn : std::uint8_t { kNone, kWrites, kBytes, kStored };
 /// Sums requests by key, within a budget of memory.
 ///
 /// Entries lie end to end in the order in which their keys first came, which is therefore the
-/// same on every run, and an index of buckets finds them. Keys are looked up some hundreds at a
-/// time, first all their buckets and then all their entries, so that cache misses overlap.
+/// same on every run, and an index of buckets finds them. A key's bucket and then its entry are
+/// fetched while earlier keys are counted, so that cache misses overlap.
 class KeyTable {
  public:
   explicit KeyTable(std::uint64_t budget);
@@ -111,8 +111,8 @@ class KeyTable {
   Bucket* home_bucket(std::uint32_t bits) const;
   Bucket* next_bucket(Bucket* bucket) const;
   void enter(const RowBits& bits, Place place);
-  template <KeyColumn Last, bool kAreUsual>
-  void guess_places(std::span<const HashedKey> keys, Place* places) const;
+  template <KeyColumn Last, bool kAreUsual, class Settle>
+  std::size_t guess_entries(std::span<const HashedKey> keys, const Settle& settle);
   template <KeyColumn Last>
   std::size_t add_rows(const RequestBatch& batch, std::span<const HashedKey> keys,
                        std::span<KeyIndex> indexes);

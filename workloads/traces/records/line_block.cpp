@@ -1,11 +1,8 @@
+#include <skewbench/core/places_of_either.h>
 #include <skewbench/workloads/traces/records/find_first.h>
 #include <skewbench/workloads/traces/records/line_block.h>
 
 #include <functional>
-
-#if defined(__x86_64__)
-#include <immintrin.h>
-#endif
 
 namespace skewbench {
 namespace {
@@ -35,6 +32,27 @@ void load_words(const ForEachLine<const char*>& places, std::size_t back, std::s
     const __m512i text = _mm512_loadu_si512(cells.starts[i]);
     marks[i] =
         _kor_mask64(_mm512_cmpeq_epi8_mask(text, ones), _mm512_cmpeq_epi8_mask(text, others));
+  }
+}
+
+/// Sets the heads and stops. For AVX2, whose vectors cannot count bits.
+[[gnu::target("avx2,bmi")]] void cut_by_line(Cells& cells, const Cells& lines, std::size_t count,
+                                             char one, char other) {
+  ForEachLine<std::uint64_t> marks;
+  const __m256i ones = _mm256_set1_epi8(one);
+  const __m256i others = _mm256_set1_epi8(other);
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) {
+    cells.heads[i] = load_word(cells.starts[i]);
+    marks[i] = places_of_either(cells.starts[i], ones, others);
+  }
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) {
+    const char* const start = cells.starts[i];
+    const char* const marked = start + _tzcnt_u64(marks[i]);
+    cells.stops[i] = std::min(marked, +lines.stops[i]);
+    if (marks[i] == 0 && lines.stops[i] - start > 32) [[unlikely]]
+      cells.stops[i] = find_first(start + 32, lines.stops[i], one, other);
   }
 }
 #endif
@@ -71,19 +89,27 @@ std::size_t LineBlock::next_odd(std::size_t line) const {
 }
 
 // Each loop has a short chain of steps, or the processor could overlap only a few lines.
-void LineBlock::cut(Cells& cells, char stop, char other_stop, [[maybe_unused]] std::int64_t reach) {
+void LineBlock::cut(Cells& cells, char stop, char other_stop, std::int64_t reach) {
   vectorized([this, &cells] {
     for (std::size_t i = 0; i < kBlockLines; ++i)
       cells.starts[i] = std::min(+cursors[i], +lines.stops[i]);
   });
-  load_words(cells.starts, 0, size, cells.heads);
+  const auto is_short = [&](std::size_t i) {
+    const char* const start = cells.starts[i];
+    return find_first(start, lines.stops[i], stop, other_stop) - start + reach <= 8;
+  };
+  const VectorLevel level = vector_level();
+  const bool are_short = level != VectorLevel::kPlain && is_short(0) && is_short(size / 2);
 #if defined(__x86_64__)
-  if (vector_level() == VectorLevel::kAvx512) {
-    const auto is_short = [&](std::size_t i) {
-      const char* const start = cells.starts[i];
-      return find_first(start, lines.stops[i], stop, other_stop) - start + reach <= 8;
-    };
-    if (is_short(0) && is_short(size / 2)) return cut_short(cells, stop, other_stop, reach);
+  if (level == VectorLevel::kAvx2 && !are_short) {
+    cut_by_line(cells, lines, size, stop, other_stop);
+    return load_ends(cells, 1);
+  }
+#endif
+  load_words(cells.starts, 0, size, cells.heads);
+  if (are_short) return cut_short(cells, stop, other_stop, reach);
+#if defined(__x86_64__)
+  if (level == VectorLevel::kAvx512) {
     mark_cells(cells, size, stop, other_stop, words);
     return cut_at_marks(cells, stop, other_stop);
   }

@@ -24,7 +24,7 @@ bool has_thousands_separator(std::string_view text) {
 std::string shown_if_numeric(std::string_view text) {
   const bool numeric =
       text.size() <= 12 && text.find_first_not_of("0123456789+-.,' %") == std::string_view::npos;
-  return numeric ? " " + in_quotes(text) : "";
+  return numeric ? fmt::format(" {}", in_quotes(text)) : "";
 }
 
 bool is_blank_field(std::string_view text) { return text.empty() || text == "-"; }
