@@ -8,7 +8,8 @@ function(install_headers folder)
 endfunction()
 install_headers(core catalog.h error.h large_vector.h limits.h memory_budget.h numbers.h parallel.h
                 params.h random.h text.h vectorized.h)
-install_headers(model assignment.h change.h cluster.h evenness.h load.h serving.h window.h)
+install_headers(model assignment.h change.h cluster.h evenness.h load.h serving.h
+                traffic_scope.h window.h)
 install_headers(workloads workload.h)
 install_headers(workloads/generators generator.h request_law.h)
 install_headers(workloads/traces file_start.h format.h trace.h)

@@ -1,5 +1,5 @@
 # With CMAKE_UNITY_BUILD, neighbouring sources are compiled as one, which halves a build from scratch.
-set(SKEWBENCH_UNITY_BYTES 38000 CACHE STRING
+set(SKEWBENCH_UNITY_BYTES 64000 CACHE STRING
     "Most source in a unity group; larger groups build sooner, and rebuild later")
 
 function(skewbench_group_sources target)

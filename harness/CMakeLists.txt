@@ -1,3 +1,5 @@
+# These sources take longer to compile for their size.
+math(EXPR SKEWBENCH_UNITY_BYTES "${SKEWBENCH_UNITY_BYTES} * 3 / 5")
 skewbench_folder_library(harness)
 target_link_libraries(skewbench_harness
   PUBLIC skewbench::workloads skewbench::strategies

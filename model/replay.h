@@ -49,6 +49,9 @@ class Replay {
     return false;
   }
 
+  /// The step of the clock that gave those times. Requests of one tick are spread evenly over it.
+  virtual double tick_seconds() const { return 0; }
+
   /// 0 if the workload does not record clients.
   virtual std::uint32_t client_count() const { return 0; }
   /// Writes the client of each request from `position` on, a number below client_count().
@@ -89,6 +92,7 @@ class ReplayView : public Replay {
   bool read_times(std::uint64_t position, std::span<double> seconds) const override {
     return inner_.read_times(position, seconds);
   }
+  double tick_seconds() const override { return inner_.tick_seconds(); }
   std::uint32_t client_count() const override { return inner_.client_count(); }
   void read_clients(std::uint64_t position, std::span<std::uint32_t> clients) const override {
     inner_.read_clients(position, clients);

@@ -5,4 +5,5 @@ cd "$(dirname "$0")/.."
 
 scripts/install-packages.sh tools libraries plots tests
 scripts/build.sh build all "$@"
-ctest --test-dir build --output-on-failure --no-tests=error --parallel "$(nproc)"
+# One more than the cores, since some tests wait for servers.
+ctest --test-dir build --output-on-failure --no-tests=error --parallel $(($(nproc) + 1))

@@ -2,6 +2,7 @@
 
 #include <skewbench/core/catalog.h>
 #include <skewbench/model/cluster.h>
+#include <skewbench/model/traffic_scope.h>
 
 #include <span>
 #include <string>
@@ -18,6 +19,7 @@ struct ClusterFile {
   std::string topic;  ///< If the file is from Kafka.
   /// Its brokers by partition, in Kafka's order of preference; none while one is being reassigned.
   std::vector<std::vector<std::uint64_t>> replica_lists;
+  TrafficScope scope;
 };
 
 /// A line that is not blank, cut at spaces and tabs.
@@ -37,7 +39,7 @@ struct ClusterFormatInfo {
   std::string_view name;
   std::string_view summary;
   std::vector<Param> params;
-  /// `auto` takes the first format that says yes. Null for one that is never guessed.
+  /// `auto` takes the last format that says yes. Null for one that is never guessed.
   bool (*recognises)(const ClusterText& file) = nullptr;
   /// Its messages and notes do not name the file, and repeat nothing that could be a secret.
   ClusterFile (*read)(const ClusterText& file, const Params& params) = nullptr;

@@ -46,9 +46,13 @@ add_test_that_needs(envoy strategies)
 
 # The python3 on the PATH may not be the one that sees the distribution's packages.
 find_program(SKEWBENCH_PYTHON python3 HINTS /usr/bin)
-add_test(NAME scripts COMMAND ${SKEWBENCH_PYTHON} -m pytest -q -rs
-         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties(scripts PROPERTIES ENVIRONMENT SKEWBENCH_BUILD=${PROJECT_BINARY_DIR})
+function(add_script_tests name selection)
+  add_test(NAME ${name} COMMAND ${SKEWBENCH_PYTHON} -m pytest -q -rs -k "${selection}"
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT SKEWBENCH_BUILD=${PROJECT_BINARY_DIR})
+endfunction()
+add_script_tests(scripts "not test_plot_")
+add_script_tests(scripts-plots test_plot_)
 
 # The longest start first.
-set_tests_properties(scripts harness strategies PROPERTIES COST 100)
+set_tests_properties(scripts scripts-plots harness harness-servers PROPERTIES COST 100)

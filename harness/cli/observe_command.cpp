@@ -37,11 +37,13 @@ void print_observed_verdict(const observe::Observation& seen, Call& call) {
   words.insert(words.end(), {"--resize", "none", "--no-timing", "--format", "text", "--quiet"});
   const Command main_job = run_command();
   Call report{call.catalogs, Arguments(words, main_job.options, /*takes_words=*/false), {}};
+  // First, or keys that are even would read as good news about the load.
+  if (!traffic.empty()) out.write("Traffic\n" + wrapped(seen.unplaced_traffic, "  ") + "\n");
+  out.flush();
   main_job.run(report);
 
   std::string command = "skewbench plan";
   for (const std::string& word : inputs) command += " " + shell_word(word);
-  if (!traffic.empty()) out.write("\nTraffic\n" + wrapped(seen.unplaced_traffic, "  "));
   out.write(fmt::format("\nTo plan moves that even out the {}\n  {}\n",
                         traffic.empty() ? "load" : "keys", escaped(command)));
   out.flush();

@@ -33,11 +33,13 @@ struct BusiestNode {
   std::string holds(std::string_view kind) const {
     const Rows items = of(kind);
     if (items.empty() || whole_node.empty()) return "";
+    const std::string all = fmt::format("all {}{}", measure.noun,
+                                        tables.summary.has("resize_at") ? " before the step" : "");
     std::vector<std::string> parts;
     for (const SheetRow& item : items) {
       if (4 * item["load"] < items[0]["load"]) break;
       parts.push_back(fmt::format("{} ({} of {})", item_name(item), percent(item["share"]),
-                                  parts.empty() ? fmt::format("all {}", measure.noun) : "them"));
+                                  parts.empty() ? all : "them"));
     }
     double sum = 0;
     for (std::size_t i = 0; i < parts.size(); ++i) sum += part(items[i]);
@@ -177,6 +179,13 @@ std::string hash_text(const BusiestNode& node) {
         "hash would give {}.",
         node.name(), chance_text(row));
   }
+  const auto parts = split(row.cell("strategy"), ':');
+  if (std::ranges::count(parts, "part=path") + std::ranges::count(parts, "part=uri") > 0) {
+    return fmt::format(
+        "The hash. {} leaves out the query, and bunches these keys on {}, where a perfect hash of "
+        "whole keys would give {}.",
+        name_in(row, "hash"), node.name(), chance_text(row));
+  }
   return fmt::format("The hash. {} bunches these keys on {}, where a perfect hash would give {}.",
                      name_in(row, "hash"), node.name(), chance_text(row));
 }
@@ -256,7 +265,9 @@ Finding pattern_finding(const ScenarioTables& tables) {
   if (most == own.end() || 2 * excess(*most) < share - fair) return {};
   const double here = (*most)["share"] / share;
   const double overall = everywhere[most->cell("pattern")];
-  if (here < 1.2 * overall) return {};
+  const Rows keys = tables.hotspots("key", tables.by());
+  const bool is_top_key = !keys.empty() && keys[0].cell("name") == most->cell("pattern");
+  if (here < 1.2 * overall || is_top_key) return {};
   return {"pattern",
           fmt::format("Keys like {} are {} of the load on {}, against {} in the whole cluster.",
                       name_in(*most, "pattern"), percent(std::min(here, 1.0)),

@@ -105,7 +105,9 @@ std::string headline_text(const ScenarioTables& tables) {
 
 std::string timeline_text(const ScenarioTables& tables) {
   const Rows windows = full_windows(tables);
-  if (windows.size() < 2 || !shows_timeline(tables)) return "";
+  // The burst has windows of its own, and two worst ones would confuse.
+  const bool names_burst = !tables.is_mitigated() && !burst_text(tables).empty();
+  if (windows.size() < 2 || !shows_timeline(tables) || names_burst) return "";
   const SheetRow worst =
       std::ranges::max(windows, {}, [](const SheetRow& row) { return row["peak_load"]; });
   if (worst["peak_load"] == 0) return "";
@@ -132,7 +134,7 @@ std::string step_text(const SheetRow& step, const SystemRules& system) {
   text += moved.empty() ? "an unknown share" : listed(moved);
   text += fmt::format("; the optimum is {}{}.", percent(step["optimal_share"]),
                       has_keys ? " of the keys" : "");
-  if (is_log(system) && step["moved_key_share"] > 0)
+  if (repartitions_log(step, system))
     text += fmt::format(" A key that changes {} leaves its earlier records where they are.",
                         system.partition);
   if (step["needless_share"] > 0) {

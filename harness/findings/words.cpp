@@ -56,6 +56,19 @@ std::string node_in(const SheetRow& row, std::string_view column, const SystemRu
              : fmt::format("{} {}", system.node, name);
 }
 
+std::string node_called(std::string_view name, const SystemRules& system) {
+  return try_word(name) ? fmt::format("{} {}", system.node, name) : std::string(name);
+}
+
+bool repartitions_log(const SheetRow& step, const SystemRules& system) {
+  // Where partitions are dealt, a change of nodes moves them whole.
+  const std::string_view change = step.cell("change");
+  const bool only_deals = step.has("partitions") && !change.starts_with("partitions=") &&
+                          !change.starts_with("strategy=") && !change.starts_with("hash=") &&
+                          !change.starts_with("cluster=");
+  return is_log(system) && step["moved_key_share"] > 0 && !only_deals;
+}
+
 std::optional<MitigationStack> mitigations_in(const SheetRow& summary, const Catalogs& catalogs) {
   try {
     return choose_mitigations(catalogs.mitigations, summary.text("mitigation"));

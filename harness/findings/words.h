@@ -29,6 +29,11 @@ std::string name_in(const SheetRow& row, std::string_view column);
 std::string command_in(const SheetRow& row);
 /// A node's whole name, as in `master a`, where its system has a word of its own for one.
 std::string node_in(const SheetRow& row, std::string_view column, const SystemRules& system);
+/// A node's name, with its noun in front if it would otherwise read as a count.
+std::string node_called(std::string_view name, const SystemRules& system);
+
+/// Whether this row of `movement` gives keys of a log another partition.
+bool repartitions_log(const SheetRow& step, const SystemRules& system);
 
 /// Nothing if the spec is not of these catalogs, as in results from another program.
 std::optional<MitigationStack> mitigations_in(const SheetRow& summary, const Catalogs& catalogs);

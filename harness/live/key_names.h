@@ -39,7 +39,7 @@ using KeyRef = std::uint32_t;
 class StoredKeys {
  public:
   KeyRef add(std::string_view name, SiteId site) {
-    names_.push_back({text_.keep(name).data(), static_cast<std::uint32_t>(name.size()), site});
+    names_.push_back({text_.keep(name).begin(), static_cast<std::uint32_t>(name.size()), site});
     return size() - 1;
   }
 

@@ -142,20 +142,25 @@ class Observer {
     std::uint64_t on_masters = 0;
     for (const WatchedMaster& master : masters_) on_masters += commands_of(master);
     const WatchedMaster& busiest = *std::ranges::max_element(masters_, {}, commands_of);
-    const auto lacking = std::ranges::find_if(
-        masters_, [](const WatchedMaster& master) { return !master.figures.contains("bytes"); });
+    const auto lacks_traffic = [](const WatchedMaster& master) {
+      return !master.figures.contains("bytes");
+    };
+    const auto lacking = std::ranges::find_if(masters_, lacks_traffic);
     if (on_masters == 0) {
       seen_.notes.emplace_back("the masters ran no command on a key during the observation");
     } else if (!seen_.trace && lacking != masters_.end()) {
       const double share =
           static_cast<double>(commands_of(busiest)) / static_cast<double>(on_masters);
       seen_.unplaced_traffic = fmt::format(
-          "By INFO, {} ran {:.0f}% of {} commands, {:.2f} times the mean of the masters. {} does "
-          "not count traffic by slot, so the report and any plan are about stored keys only. To "
+          "By INFO, {} ran {:.0f}% of {} commands, {:.2f} times the mean of the masters. {} "
+          "traffic by slot, so the report and any plan are about stored keys only. To "
           "plan for traffic, add --monitor, or turn on cluster-slot-stats-enabled (Valkey 8, Redis "
           "8.2).",
           busiest.server.address().text(), 100 * share, with_commas(on_masters),
-          share * static_cast<double>(masters_.size()), lacking->server.address().text());
+          share * static_cast<double>(masters_.size()),
+          std::ranges::all_of(masters_, lacks_traffic)
+              ? "No master counts"
+              : lacking->server.address().text() + " does not count");
     }
     std::uint64_t on_replicas = 0;
     for (WatchedServer& replica : replicas_) {

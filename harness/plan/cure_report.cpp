@@ -69,8 +69,8 @@ class CureWording {
     if (leaders > 0) deeds.push_back("changes " + findings::counted(leaders, "leader"));
     return fmt::format(
         "The plan {}. It takes the busiest {} from {:.3f}x its share of the {} ({}) to {:.3f}x.",
-        joined(deeds, " and "), words_.node, cure_.now.peak, noun, short_name(cure_.now.busiest),
-        cure_.planned.peak);
+        joined(deeds, " and "), words_.node, cure_.now.peak, noun,
+        findings::node_called(short_name(cure_.now.busiest), words_), cure_.planned.peak);
   }
 
   std::string obstacle() const {
@@ -286,6 +286,10 @@ Remarks remarks_on(const Cure& cure, const Appraisal& appraisal, const Result& c
         holdout->planned >= holdout->unplanned && counted.course().stages.size() == 1;
     remarks.push_back(holdout_remark(*holdout) +
                       (is_no_gain ? " The load shifts, so these moves may not help." : ""));
+  }
+  if (counted.scenario.source->stats && !counted.scenario.by && !info_of(counted.by).is_traffic) {
+    remarks.emplace_back(
+        "These statistics hold no traffic, so this says nothing of how busy the nodes are.");
   }
   if (const auto each = scant_requests(counted)) {
     remarks.push_back(small_sample_remark(*each) +

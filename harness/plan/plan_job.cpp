@@ -141,13 +141,14 @@ class PlanRun {
           job_.emit == Emit::kRedis ? SlotServer::kRedis : SlotServer::kValkey;
       return output(slot_script(server, cure.nodes, cure.before, cure.plan.moves), remarks);
     }
-    if (const std::size_t stand_ins = count_stand_ins(*job_.file, cure); stand_ins > 0) {
+    const std::size_t stand_ins = count_stand_ins(*job_.file, cure);
+    if (stand_ins > 0) {
       remarks.push_back(
           fmt::format("The file also makes today's leader the preferred one of {}, which Kafka "
                       "would otherwise hand back.",
                       findings::counted(stand_ins, "partition")));
     }
-    if (!cure.plan.moves.empty()) {
+    if (!cure.plan.moves.empty() || stand_ins > 0) {
       remarks.emplace_back(
           "After kafka-reassign-partitions has finished, give the same file to "
           "kafka-leader-election --election-type preferred. `jq .undo` prints the way back.");

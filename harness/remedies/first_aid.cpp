@@ -17,6 +17,22 @@ struct Treatment {
   std::optional<MitigationStack> shortcut;
 };
 
+/// A trace may end before a detector's usual window has. It then gets one that settles in the
+/// warm-up.
+std::string with_short_window(std::string spec, const MitigationInfo& mitigation,
+                              const Patient& patient, std::uint64_t nodes) {
+  constexpr std::uint64_t kShortest = 1000;
+  const std::uint64_t tenth = patient.result.totals().requests / 10;
+  const auto is_window = [](const Param& param) {
+    return param_name(param) == routing::kWindow.name;
+  };
+  if (patient.result.scenario.source->generator || 2 * tenth >= routing::default_window(nodes) ||
+      std::ranges::none_of(mitigation.params, is_window)) {
+    return spec;
+  }
+  return fmt::format("{}:window={}", spec, std::max(kShortest, tenth / kShortest * kShortest));
+}
+
 std::vector<Treatment> first_aid_for(const Patient& patient) {
   const Stage& stage = patient.layout.stage();
   const Symptoms symptoms{patient.result.writes(), patient.result.totals().keys,
@@ -30,7 +46,9 @@ std::vector<Treatment> first_aid_for(const Patient& patient) {
       continue;
     for (const auto& aid : entry->first_aid(symptoms)) {
       const auto stack = unless_refused([&] {
-        MitigationStack chosen = choose_mitigations(patient.catalogs.mitigations, aid.spec);
+        MitigationStack chosen =
+            choose_mitigations(patient.catalogs.mitigations,
+                               with_short_window(aid.spec, *entry, patient, symptoms.nodes));
         check_mitigations(chosen, stage);
         return chosen;
       });

@@ -14,6 +14,7 @@ namespace {
 
 Layout layout_after(const Cure& cure, const Patient& patient) {
   std::vector<NamedMove> moves;
+  moves.reserve(cure.plan.moves.size());
   for (const Move& move : cure.plan.moves)
     moves.push_back(
         {move.partition, cure.nodes[move.from].name, cure.nodes[move.to].name, move.kind});

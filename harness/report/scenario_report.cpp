@@ -270,7 +270,9 @@ std::string resize_grid(const ScenarioTables& tables) {
                          tables.system().node)
            : "",
        steps[0].has("moved_key_share") ? "Moved is the share of keys." : "",
-       is_log(tables.system()) && steps[0].has("moved_key_share")
+       std::ranges::any_of(
+           steps,
+           [&](const auto& step) { return findings::repartitions_log(step, tables.system()); })
            ? fmt::format("A key that changes {} leaves its earlier records where they are.",
                          tables.system().partition)
            : "",

@@ -120,9 +120,9 @@ std::optional<TooHeavy> too_heavy(OpenSource& source, const Result& probe, const
         grown != nullptr ? best_sizes(probe, largest, grown, key) : anywhere;
     TooHeavy unit;
     for (const NodeLimit& limit : limits) {
-      std::vector<long double> works;
+      std::vector<long double> works(live);
       for (std::size_t rank = 0; rank < live; ++rank)
-        works.push_back(serving.work(load, limit.measure, rank, live));
+        works[rank] = serving.work(load, limit.measure, rank, live);
       std::ranges::sort(works, std::greater());
       works[0] = std::ceil(works[0] - 1e-6);  // No copy serves a part of a request.
       for (std::size_t copy = 0; copy < live; ++copy) {

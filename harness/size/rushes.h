@@ -4,7 +4,7 @@
 #include <skewbench/model/replay.h>
 
 #include <memory>
-#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,15 +21,15 @@ class RushFinder {
 
   RushFinder(std::unique_ptr<Replay> replay, const Result& probe, const Resources& resources);
 
-  /// The window in which a node gets the most requests a second, unless that is only chance.
-  std::optional<Rush> worst_on(const Layout& layout);
+  /// For each layout, the window in which a node gets the most requests a second, unless that is
+  /// only chance. Windows are cut for so many `nodes`.
+  std::vector<Rush> worst_on(std::span<const Layout> layouts, NodeId nodes) const;
   OpenSource traffic_of(const Rush& rush) const;
 
  private:
   std::unique_ptr<Replay> replay_;
   Result probe_;
   Resources resources_;
-  OpenSource all_;
   bool is_timed_;  // It spans enough seconds for windows to go by them.
 };
 

@@ -1,5 +1,6 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/core/text.h>
+#include <skewbench/harness/findings/words.h>
 #include <skewbench/harness/size/size_report.h>
 
 #include <cmath>
@@ -17,6 +18,8 @@ struct SizingWords {
     return fmt::format("{} {}{}", with_commas(count), system.node, count == 1 ? "" : "s");
   }
 
+  std::string called(std::string_view name) const { return findings::node_called(name, system); }
+
   std::string through() const {
     if (sizing.goal.survive == Survive::kNone) return "";
     return fmt::format(", through the loss of any one {}",
@@ -28,9 +31,10 @@ struct SizingWords {
     const std::string has = " The cluster has " + with_commas(now.size());
     if (now.size() == wanted) return has + ".";
     if (now.size() < wanted) return fmt::format("{}: add {}.", has, wanted - now.size());
-    if (now.size() == wanted + 1) return fmt::format("{}: {} can go.", has, now.back().name);
+    if (now.size() == wanted + 1)
+      return fmt::format("{}: {} can go.", has, called(now.back().name));
     return fmt::format("{}: the last {}, from {} to {}, can go.", has, now.size() - wanted,
-                       now[wanted].name, now.back().name);
+                       called(now[wanted].name), called(now.back().name));
   }
 
   std::vector<std::string> operator()(const EnoughNodes& enough) const {
@@ -42,12 +46,14 @@ struct SizingWords {
         goal, through())};
     if (sizing.nodes_now) words[0] += change_to(enough.nodes);
     const auto& failure = enough.failure;
-    words.push_back(fmt::format(
-        "The fullest, {}, uses {} of {} --{}{}.", enough.fullest, percent(enough.utilization),
-        sizing.start.cluster->has_equal_weights() ? "its" : "its weight's part of",
-        enough.limit.option,
-        failure ? fmt::format(" when {}{} is down", failure->is_zone ? "zone " : "", failure->name)
-                : ""));
+    words.push_back(
+        fmt::format("The fullest, {}, uses {} of {} --{}{}.", called(enough.fullest),
+                    percent(enough.utilization),
+                    sizing.start.cluster->has_equal_weights() ? "its" : "its weight's part of",
+                    enough.limit.option,
+                    failure ? fmt::format(" when {}{} is down", failure->is_zone ? "zone " : "",
+                                          failure->is_zone ? failure->name : called(failure->name))
+                            : ""));
     if (enough.lower_bound < enough.nodes) {
       words.push_back(
           fmt::format("The load alone{} needs at least {}, however evenly it is spread.",

@@ -6,6 +6,7 @@
 #include <skewbench/harness/engine/source_run.h>
 #include <skewbench/harness/size/bounds.h>
 #include <skewbench/harness/size/rushes.h>
+#include <skewbench/strategies/mitigations/capacities.h>
 
 #include <algorithm>
 #include <deque>
@@ -113,6 +114,11 @@ class SizeSearch {
           "use a file from a time when it was whole");
     }
     std::ranges::copy(probe.totals().notes, std::back_inserter(sizing_.notes));
+    if (probe.scenario.source->generator) {
+      sizing_.notes.emplace_back(
+          "the traffic is generated: another --seed puts its keys elsewhere, which can change the "
+          "answer; give --trace or --stats for your own");
+    }
     if (probe.scenario.assumes_strategy) {
       sizing_.notes.push_back(fmt::format(
           "the cluster file does not say how keys are placed, so {} is assumed; give --strategy",
@@ -134,17 +140,45 @@ class SizeSearch {
     return strains_.emplace_front(Strain{std::move(source), std::move(probe), rush});
   }
 
-  /// False if the layout has no rush that is not known already.
-  bool add_rush(const Layout& layout) {
-    const std::optional<Rush> rush = rushes_ ? rushes_->worst_on(layout) : std::nullopt;
-    const auto is_same = [&](const Strain& any) {
-      return any.rush && any.rush->interval == rush->interval;
+  /// Those with all nodes up, and after each failure that must be survived.
+  std::vector<Rush> find_rushes(const Course& course, const Layout& layout) {
+    constexpr std::size_t kLayoutsInScan = 8;
+    constexpr double kMostLookups = 1e9;
+    constexpr double kLookupsToBuildNode = 2000;
+    const NodeId nodes = routing::serving_count(layout.cluster());
+    std::vector<change::Fail> failures;
+    if (sizing_.goal.survive != Survive::kNone)
+      failures = possible_failures(layout.cluster(), failure_kind());
+    const double lookups =
+        static_cast<double>(strains_.back().probe.totals().requests) + kLookupsToBuildNode * nodes;
+    skips_failures_ = failures.size() > kLayoutsInScan &&
+                      lookups * static_cast<double>(failures.size()) > kMostLookups;
+    if (skips_failures_) failures.clear();
+
+    std::vector<Rush> rushes;
+    std::vector<Layout> layouts{layout};
+    const auto scan = [&] {
+      std::ranges::copy(rushes_->worst_on(layouts, nodes), std::back_inserter(rushes));
+      layouts.clear();
     };
-    if (!rush || std::ranges::any_of(strains_, is_same)) return false;
+    for (const change::Fail& failure : failures) {
+      if (layouts.size() == kLayoutsInScan) scan();
+      layouts.emplace_back(course_through(course, failure).stages.back(), &layout);
+    }
+    scan();
+    return rushes;
+  }
+
+  /// False if it is known already.
+  bool add_rush(const Rush& rush) {
+    const auto is_same = [&](const Strain& any) {
+      return any.rush && any.rush->interval == rush.interval;
+    };
+    if (std::ranges::any_of(strains_, is_same)) return false;
     const Result& whole = strains_.back().probe;
     Scenario scenario = whole.scenario;
-    scenario.units = {.rate = *whole.rate() * rush->pace, .node_rate = scenario.units.node_rate};
-    add_strain(rushes_->traffic_of(*rush), scenario, rush);
+    scenario.units = {.rate = *whole.rate() * rush.pace, .node_rate = scenario.units.node_rate};
+    add_strain(rushes_->traffic_of(rush), scenario, rush);
     return true;
   }
 
@@ -217,6 +251,10 @@ class SizeSearch {
 
   WorstFailure failure_kind() const { return {.is_zone = sizing_.goal.survive == Survive::kZone}; }
 
+  Course course_through(const Course& course, const change::Fail& failure) const {
+    return CourseMaker(resources_.memory).extended(course, std::array{step_of(failure)});
+  }
+
   /// The failure that is worst for one limit need not be so for the other.
   std::vector<change::Fail> worst_failures(OpenSource& source, const Result& whole,
                                            const Layout& layout) {
@@ -242,8 +280,7 @@ class SizeSearch {
     if (!sizing_.goal.allows(fullest.utilization) || loses_keys(whole)) return std::nullopt;
     const Layout& layout = built.at(whole.scenario.course)->layouts.back();
     for (const change::Fail& failure : worst_failures(source, whole, layout)) {
-      const auto course = std::make_shared<const Course>(
-          CourseMaker(resources_.memory).extended(whole.course(), std::array{step_of(failure)}));
+      const auto course = std::make_shared<const Course>(course_through(whole.course(), failure));
       const Result after =
           count_courses(source, whole.scenario, {&course, 1}, built, {}, resources_)[0];
       if (loses_keys(after)) {
@@ -277,9 +314,16 @@ class SizeSearch {
     if (!std::ranges::all_of(strains_, takes))
       return std::holds_alternative<Lacking>(sizing_.answer);
     if (sizing_.nodes_for_mean == 0) sizing_.nodes_for_mean = fullest.nodes;
-    if (add_rush(built.at(course)->layouts.back())) {
+    const Layout& layout = built.at(course)->layouts.back();
+    for (const Rush& rush : rushes_ ? find_rushes(*course, layout) : std::vector<Rush>()) {
+      if (!add_rush(rush)) continue;
       if (is_out_of_reach(strains_.front())) return true;
       if (!takes(strains_.front())) return false;
+    }
+    if (skips_failures_) {
+      sizing_.notes.emplace_back(
+          "with so many nodes and requests, the worst burst was chosen with all nodes up; another "
+          "may be worse after a failure");
     }
     fullest.lower_bound = least_;
     sizing_.answer = fullest;
@@ -306,7 +350,8 @@ class SizeSearch {
   std::optional<Cluster> largest_;
   std::deque<Strain> strains_;  // The whole run is the last.
   std::unique_ptr<RushFinder> rushes_;
-  NodeId least_ = 1;  // With fewer, even a perfect spread of some strain is too much.
+  bool skips_failures_ = false;  // In the latest search for rushes.
+  NodeId least_ = 1;             // With fewer, even a perfect spread of some strain is too much.
   /// The size from which on each was refused so far, and why.
   std::optional<std::pair<NodeId, std::string>> refusal_;
 };

@@ -140,6 +140,7 @@ void check_generated_keys(const Study& study, std::span<const Arrangement> arran
 /// A generator draws anew for each seed, and other sources are shared.
 std::vector<std::shared_ptr<const Source>> source_by_seed(Source source, const Study& study) {
   source.warmup = source.trace.warmup = study.warmup;
+  if (study.cluster) source.trace.scope = study.cluster->scope;
   source.trace.keep_order = study.replays() || study.keeps_order;
   std::vector<std::shared_ptr<const Source>> sources;
   for (std::uint64_t i = 0; i < study.seeds; ++i) {
@@ -210,10 +211,18 @@ bool Study::replays() const {
 
 Sweep expand(Study study, const Catalogs& catalogs, std::uint64_t memory) {
   const bool assumes_strategy = has_nodes_of_unknown_system(study);
+  const bool assumes_producer = study.strategies.empty() && study.cluster &&
+                                !study.cluster->topic.empty() &&
+                                std::ranges::any_of(study.sources, &Source::is_trace);
   fill_in_defaults(study, catalogs);
   check_study(study);
   Sweep sweep;
   if (study.cluster) sweep.notes = study.cluster->notes;
+  if (assumes_producer) {
+    sweep.notes.emplace_back(
+        "producers are taken to hash as the Java client does; for librdkafka add --strategy "
+        "kafka:partitioner=crc32, and for Sarama fnv1a");
+  }
   take_files_settings(study, catalogs.strategies, sweep.notes);
   const std::vector<Arrangement> arrangements = arrangements_of(study, memory, sweep.notes);
   check_generated_keys(study, arrangements);

@@ -85,6 +85,12 @@ std::vector<HaproxySection> haproxy_sections(std::string_view text) {
   return sections;
 }
 
+bool rewrites_uri(const HaproxyLine& line) {
+  return line[0] == "http-request" &&
+         is_one_of(line[1], {"set-uri", "set-path", "set-pathq", "set-query", "replace-uri",
+                             "replace-path", "replace-pathq", "normalize-uri"});
+}
+
 /// Takes the lines of a pool's defaults, and then its own.
 class HaproxyPool {
  public:
@@ -118,8 +124,12 @@ class HaproxyPool {
       notes_.push_back("without `check`, HAProxy does not mark these down as `fail=` does: " +
                        some_names(unchecked_));
     }
-    return {Cluster(std::move(nodes_)), modelled_strategy(spec), 1, std::move(notes_)};
+    ClusterFile file{Cluster(std::move(nodes_)), modelled_strategy(spec), 1, std::move(notes_)};
+    file.scope.hashes_address = balance_[1] == "source";
+    return file;
   }
+
+  bool hashes_uri() const { return balance_[1] == "uri"; }
 
  private:
   struct Server {
@@ -151,9 +161,7 @@ class HaproxyPool {
     } else if (is_one_of(line[0], {"stick", "cookie", "use-server", "persist", "dispatch"})) {
       exception_ =
           fmt::format("line {}: `{}` picks a server before the hash does", line.number, line[0]);
-    } else if (line[0] == "http-request" &&
-               is_one_of(line[1], {"set-uri", "set-path", "set-pathq", "set-query", "replace-uri",
-                                   "replace-path", "replace-pathq", "normalize-uri"})) {
+    } else if (rewrites_uri(line)) {
       rewrite_ =
           fmt::format("line {}: `{}` changes the URI before it is hashed", line.number, line[1]);
     } else {
@@ -269,7 +277,19 @@ ClusterFile read_haproxy_config(const ClusterText& file, const Params& params) {
   return in_context("pool " + in_quotes(names[chosen]), [&] {
     HaproxyPool pool;
     for (; !lineage.empty(); lineage.pop_back()) pool.read(*lineage.back());
-    return pool.finish();
+    ClusterFile read = pool.finish();
+    for (const HaproxySection& other : sections) {
+      if (!is_one_of(other.head[0], {"backend", "listen", "frontend"})) continue;
+      if (other.head[1] != names[chosen]) read.scope.other_pools.emplace_back(other.head[1]);
+      const auto rewrite = std::ranges::find_if(other.lines, rewrites_uri);
+      if (other.head[0] != "frontend" || rewrite == other.lines.end() || !pool.hashes_uri())
+        continue;
+      read.notes.push_back(
+          fmt::format("line {}: if that frontend's `{}` applies to this pool, the keys must be the "
+                      "URIs after it",
+                      rewrite->number, (*rewrite)[1]));
+    }
+    return read;
   });
 }
 

@@ -72,7 +72,9 @@ class NginxPool {
     if (!is_consistent) remark("each of these is taken to have one address", host_names_);
     const std::string spec =
         fmt::format("nginx:consistent={}:part={}", is_consistent, is_uri ? "uri" : "key");
-    return {Cluster(std::move(nodes_)), modelled_strategy(spec), 1, std::move(notes)};
+    ClusterFile file{Cluster(std::move(nodes_)), modelled_strategy(spec), 1, std::move(notes)};
+    file.scope.hashes_address = is_one_of(method_[1], {"$remote_addr", "${remote_addr}"});
+    return file;
   }
 
  private:

@@ -15,12 +15,14 @@ TEST_CASE("hashes are printed as the standard library prints them", "[locate][pr
     hashes.insert(hashes.end(), {power - 1, power, -power});
   for (std::uint64_t i = 0; i < 2000; ++i) hashes.push_back(mix(i) >> i % 64);
   const auto check = [&]<class Number>(Number /*kind*/, const Hasher& hasher) {
-    const HashTexts texts(hashes, hasher);
     std::string printed;
     std::string expected;
     for (std::size_t i = 0; i < hashes.size(); ++i) {
+      const std::size_t index = i % HashTexts::kMostHashes;
+      const auto rest = std::span(hashes).subspan(i - index);
+      const HashTexts texts(rest.first(std::min(rest.size(), HashTexts::kMostHashes)), hasher);
       std::string room(HashTexts::kRoom, ' ');
-      printed.append(room.data(), texts.print(i, room.data())) += ' ';
+      printed.append(room.data(), texts.print(index, room.data())) += ' ';
       expected += std::to_string(static_cast<Number>(hashes[i])) + ' ';
     }
     CHECK((printed == expected));

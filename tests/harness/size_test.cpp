@@ -187,6 +187,57 @@ TEST_CASE("size answers for the busiest second", "[size]") {
         Approx(number(windows.at(20), "peak_load") * 9000 / 5 / 3000));
 }
 
+TEST_CASE("size finds no burst in the order of a minute's counts", "[size]") {
+  std::string trace = "time,key,count\n";
+  for (int row = 0; row < 10 * 500; ++row)
+    trace += fmt::format("{},k{},60\n", 1'700'000'000 + row / 500 * 60, row % 500);
+  const Shell shell;
+  shell.write("t.csv", trace);
+  const Outcome sized = shell.run("skewbench size --trace t.csv --strategy slots --node-rate 500");
+  CHECK(sized.rows().at(0).at("nodes") == "2");  // 500 / (0.7 * 500) is 1.4.
+  CHECK_THAT(sized.err, !ContainsSubstring("burst"));
+}
+
+TEST_CASE("neither quiet times nor a stray row hide a burst from size", "[size]") {
+  const int busy_seconds = GENERATE(1, 10);
+  const std::string stray = GENERATE("", "1800000000,u0\n", "1700000000,u0\n");
+  CAPTURE(busy_seconds, stray);
+  RandomStream random(1, "quiet");
+  std::string trace = "time,key\n";
+  for (int second = 0; second < 3600; ++second) {
+    for (int i = 0; i < (second >= 1000 && second < 1000 + busy_seconds ? 50'000 : 1); ++i)
+      trace += fmt::format("{},u{}\n", 1'700'000'000 + second, random.below(20'000));
+  }
+  const Shell shell;
+  shell.write("t.csv", trace + stray);
+  // 50,000 / (0.7 * 20,000) is 3.6.
+  CHECK(size_row(shell, "--trace t.csv --strategy slots --node-rate 20k").at("nodes") == "4");
+  CHECK_THAT(shell
+                 .run("(head -1 t.csv; tail -n +2 t.csv | tac) | skewbench size --trace - "
+                      "--node-rate 20k")
+                 .err,
+             ContainsSubstring("the answer is for the mean rate"));
+}
+
+TEST_CASE("size finds a burst that is the worst only after a failure", "[size]") {
+  // One second has a key at 1,500 requests, which two copies share. Another is busier but even.
+  RandomStream random(1, "after a failure");
+  std::string trace = "time,key\n";
+  for (int second = 0; second < 30; ++second) {
+    const int even = second == 10 ? 16'000 : second == 20 ? 9000 : 2000;
+    for (int i = 0; i < even; ++i) {
+      const bool is_hot = second == 20 && i % 6 == 0;
+      trace += fmt::format("{},u{}\n", second + 1'700'000'000, is_hot ? 0 : random.below(20'000));
+    }
+  }
+  const Shell shell;
+  shell.write("t.csv", trace);
+  const CsvRow row =
+      size_row(shell, "--trace t.csv --node-rate 2000 --copies 2 --reads any --survive node");
+  CHECK(row.at("nodes").empty());
+  CHECK(number(row, "utilization") == Approx(0.75).epsilon(0.01));
+}
+
 TEST_CASE("size names a key that is too much only in its burst", "[size]") {
   const Shell shell;
   const std::string run =

@@ -20,7 +20,8 @@ struct Recorded {
   bool operations = false;
   bool order = true;
   bool times = false;
-  bool traffic = true;  ///< False for a list of stored keys, such as a memory report.
+  bool traffic = true;    ///< False for a list of stored keys, such as a memory report.
+  bool piles_up = false;  ///< A write is stored beside its key's earlier ones, as in a topic.
 };
 
 /// Stands for a client, whose address is never kept.

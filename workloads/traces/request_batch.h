@@ -17,8 +17,9 @@ inline ClientHash client_hash(std::string_view name) {
   return XXH3_64bits(name.data(), name.size()) | 1;
 }
 
-/// Rows on their way from a parser to the key table. It owns the keys' text, so it can pass to
-/// another thread while the parser moves on. The first `size` entries of each column are in use.
+/// Rows on their way from a parser to the key table. It owns the text of every key that will be
+/// read after deal(), so it can pass to another thread while the parser moves on. The first `size`
+/// entries of each column are in use.
 struct alignas(64) RequestBatch {
   static constexpr std::size_t kTextPerRow = 64;
   static constexpr std::size_t kBytesPerRow =

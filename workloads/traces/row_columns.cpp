@@ -47,6 +47,7 @@ void TraceFile::add(const RowColumns& rows) {
 std::size_t TraceFile::append_keys(const RowColumns& rows, std::size_t first) {
   RequestBatch& batch = *batch_;
   const std::size_t most = std::min(rows.key_starts.size() - first, batch.most_rows - batch.size);
+  if (lends_short_keys_ && lend_keys(rows, first, most)) return most;
   const char* const* const starts = &rows.key_starts[first];
   const char* const* const stops = &rows.key_stops[first];
   std::string_view* const copies = &batch.keys[batch.size];
@@ -63,6 +64,25 @@ std::size_t TraceFile::append_keys(const RowColumns& rows, std::size_t first) {
   }
   batch.text_used = text - batch.text.data();
   return count;
+}
+
+/// Appends keys without copying them, if all are short and in the input.
+bool TraceFile::lend_keys(const RowColumns& rows, std::size_t first, std::size_t count) {
+  RequestBatch& batch = *batch_;
+  const char* const* const starts = &rows.key_starts[first];
+  const char* const* const stops = &rows.key_stops[first];
+  std::uint64_t odd = 0;
+  std::size_t text_used = batch.text_used;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t size = stops[i] - starts[i];
+    odd |= (sizeof(KeyWords) - size) >> 63 | !input_.holds({starts[i], size});
+    text_used += size;
+  }
+  if (odd != 0 || text_used > batch.most_text) return false;
+  std::string_view* const keys = &batch.keys[batch.size];
+  for (std::size_t i = 0; i < count; ++i) keys[i] = {starts[i], stops[i]};
+  batch.text_used = text_used;
+  return true;
 }
 
 void TraceFile::append_amounts(const RowColumns& rows, std::size_t first, std::size_t count) {

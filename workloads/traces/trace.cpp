@@ -93,7 +93,7 @@ class Trace final : public Workload {
 
     if (totals_.seconds) totals_.seconds = clock.seconds(/*with_warmup=*/warmup.requests() == 0);
     if (totals_.seconds && totals_.has_order && clock.is_far_from_sorted()) {
-      if (order_) order_->origins.forget_times();  // The late rows would come as one burst.
+      if (order_ && clock.has_many_late_rows()) order_->origins.forget_times();
       totals_.notes.push_back(fmt::format(
           "time steps back by as much as {:.4g} s within a file, whose rows are played as they "
           "stand; sort it, or if it joins several logs, give each as a file of its own",
@@ -139,8 +139,7 @@ class Trace final : public Workload {
 
   WorkloadTotals read_files(BatchPipe& pipe, const Resources& resources) {
     try {
-      WorkloadTotals totals =
-          read_trace_files(inputs_, options_.format, options_.keep_order, pipe, resources);
+      WorkloadTotals totals = read_trace_files(inputs_, options_, pipe, resources);
       pipe.finish();
       return totals;
     } catch (const InputError&) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <skewbench/core/catalog.h>
+#include <skewbench/model/traffic_scope.h>
 #include <skewbench/workloads/traces/format.h>
 #include <skewbench/workloads/workload.h>
 
@@ -17,6 +18,7 @@ struct TraceOptions {
   bool keep_order = false;
   /// With `keep_order`: the first requests, which are replayed but not counted.
   std::uint64_t warmup = 0;
+  TrafficScope scope;
 };
 
 /// Real requests, from files. Checks that the files can be opened, and reads nothing yet.

@@ -13,31 +13,43 @@ namespace {
 constexpr std::uint32_t kLinesAtOnce = 256;
 
 /// Appends at most `count` lines, while they are bare and end in LF or else in CRLF, as
-/// `kBreakBytes` says. Returns how many. It copies first, and then checks all at once.
+/// `kBreakBytes` says. Returns how many. It takes them first, and then checks all at once.
 template <std::uint32_t kBreakBytes>
 std::size_t append_bare_lines(const char* text, const std::uint32_t* starts, std::uint32_t count,
-                              RequestBatch& batch) {
+                              bool lends_short_keys, RequestBatch& batch) {
   const auto key_bytes = [starts](std::size_t lines) {
     return starts[kBreakBytes * lines] - starts[0] - kBreakBytes * lines;
   };
   while (batch.text_used + key_bytes(count) > batch.most_text) count /= 2;
 
+  const auto key_at = [text, starts](std::size_t line) {
+    const std::uint32_t start = starts[kBreakBytes * line];
+    return std::string_view(text + start, starts[kBreakBytes * (line + 1)] - start - kBreakBytes);
+  };
+  std::uint32_t longest = 0;
+  for (std::size_t i = 0; lends_short_keys && i < count; ++i)
+    longest = std::max(longest, static_cast<std::uint32_t>(key_at(i).size()));
+
   // The three bytes before each line, and its first.
   std::array<std::uint32_t, kLinesAtOnce + 1> edges;
   std::string_view* const keys = batch.keys.data() + batch.size;
-  char* copy = batch.text.data() + batch.text_used;
-  std::size_t start = starts[0];
+  if (lends_short_keys && longest <= sizeof(KeyWords)) {
+    for (std::size_t i = 0; i < count; ++i) keys[i] = key_at(i);
 #pragma GCC unroll 4
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t next = starts[kBreakBytes * (i + 1)];
-    const std::size_t length = next - start - kBreakBytes;
-    edges[i] = load_word<std::uint32_t>(text + start - 3);
-    copy_padded_key({text + start, length}, copy);
-    keys[i] = {copy, length};
-    copy += length;
-    start = next;
+    for (std::size_t i = 0; i < count; ++i)
+      edges[i] = load_word<std::uint32_t>(text + starts[kBreakBytes * i] - 3);
+  } else {
+    char* copy = batch.text.data() + batch.text_used;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::string_view key = key_at(i);
+      edges[i] = load_word<std::uint32_t>(key.begin() - 3);
+      copy_padded_key(key, copy);
+      keys[i] = {copy, key.size()};
+      copy += key.size();
+    }
   }
-  edges[count] = load_word<std::uint32_t>(text + start - 3);
+  edges[count] = load_word<std::uint32_t>(text + starts[kBreakBytes * std::size_t{count}] - 3);
 
   std::uint32_t bare = count;
   for (std::uint32_t i = 0; i < count; ++i) {
@@ -94,9 +106,10 @@ void TraceFile::add_bare_lines() {
     if (ahead.starts[0] < 3) return;
     const auto most = std::min<std::uint64_t>({wanted, (ahead.starts.size() - 1) / break_bytes,
                                                batch_->most_rows - batch_->size, ~sums_.requests});
-    const std::size_t added = vectorized([ahead, most, break_bytes, batch = batch_] {
-      return break_bytes == 1 ? append_bare_lines<1>(ahead.text, ahead.starts.data(), most, *batch)
-                              : append_bare_lines<2>(ahead.text, ahead.starts.data(), most, *batch);
+    const std::size_t added = vectorized([=, lends = lends_short_keys_, batch = batch_] {
+      const std::uint32_t* const starts = ahead.starts.data();
+      return break_bytes == 1 ? append_bare_lines<1>(ahead.text, starts, most, lends, *batch)
+                              : append_bare_lines<2>(ahead.text, starts, most, lends, *batch);
     });
     lines_.pass_alike(added, break_bytes);
     sums_.requests += added;

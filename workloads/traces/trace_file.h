@@ -2,6 +2,7 @@
 
 #include <skewbench/core/limits.h>
 #include <skewbench/core/line_reader.h>
+#include <skewbench/model/traffic_scope.h>
 #include <skewbench/workloads/traces/capture.h>
 #include <skewbench/workloads/traces/file_start.h>
 #include <skewbench/workloads/traces/request_batch.h>
@@ -78,6 +79,7 @@ class TraceFile {
 
   /// Whether rows should say who sent them, if the file does. Only a replay needs that.
   bool wants_clients = false;
+  const TrafficScope* scope = nullptr;  ///< May be null, and is for a chunk.
   /// The format sets `sizes`, `operations` and `times` before it adds a row.
   Recorded recorded;
   /// Set, before it adds a row, by a format in which one server logs its own commands.
@@ -170,6 +172,7 @@ class TraceFile {
   bool admits(const TraceFile& chunk) const;
   void join(const TraceFile& chunk);
   std::size_t append_keys(const RowColumns& rows, std::size_t first);
+  bool lend_keys(const RowColumns& rows, std::size_t first, std::size_t count);
   void append_amounts(const RowColumns& rows, std::size_t first, std::size_t count);
   void append_events(const RowColumns& rows, std::size_t first, std::size_t count);
   [[noreturn]] void refuse_sums() const;
@@ -186,6 +189,8 @@ class TraceFile {
   ChunkReader* chunks_ = nullptr;
   bool is_chunk_ = false;
   bool is_text_ = false;
+  // The input outlasts the dealing of the batch, after which nothing reads its short keys.
+  bool lends_short_keys_ = false;
   std::vector<Note> notes_;
 };
 

@@ -65,11 +65,10 @@ struct FirstRow {
 
 class TraceReader {
  public:
-  TraceReader(std::span<const TraceInput> inputs, const Chosen<TraceFormatInfo>& format,
-              bool wants_clients, BatchPipe& pipe, const Resources& resources)
+  TraceReader(std::span<const TraceInput> inputs, const TraceOptions& options, BatchPipe& pipe,
+              const Resources& resources)
       : inputs_(inputs),
-        format_(format),
-        wants_clients_(wants_clients),
+        options_(options),
         resources_(resources),
         pipe_(pipe),
         batch_rows_(pipe.batch().most_rows),
@@ -106,8 +105,9 @@ class TraceReader {
  private:
   void parse(TraceFile& file) const {
     if (file.start().bytes.empty()) throw InputError("the file is empty");
-    file.wants_clients = wants_clients_;
-    format_->read(file, format_.params);
+    file.wants_clients = options_.keep_order;
+    file.scope = &options_.scope;
+    options_.format->read(file, options_.format.params);
     file.flush();
   }
 
@@ -255,8 +255,7 @@ class TraceReader {
   }
 
   std::span<const TraceInput> inputs_;
-  const Chosen<TraceFormatInfo>& format_;
-  bool wants_clients_;
+  const TraceOptions& options_;
   const Resources& resources_;
   BatchPipe& pipe_;
   std::size_t batch_rows_;
@@ -271,10 +270,9 @@ class TraceReader {
 
 }  // namespace
 
-WorkloadTotals read_trace_files(std::span<const TraceInput> inputs,
-                                const Chosen<TraceFormatInfo>& format, bool wants_clients,
+WorkloadTotals read_trace_files(std::span<const TraceInput> inputs, const TraceOptions& options,
                                 BatchPipe& pipe, const Resources& resources) {
-  return TraceReader(inputs, format, wants_clients, pipe, resources).read();
+  return TraceReader(inputs, options, pipe, resources).read();
 }
 
 }  // namespace skewbench

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <skewbench/workloads/traces/chunks/batch_pipe.h>
-#include <skewbench/workloads/traces/format.h>
+#include <skewbench/workloads/traces/trace.h>
 #include <skewbench/workloads/workload.h>
 
 #include <cstdint>
@@ -18,8 +18,7 @@ struct TraceInput {
 /// Reads the files of a trace into `pipe`: by time if all have times, and otherwise one after
 /// another. Returns the totals that are not about keys; `seconds` is 0 if there are times.
 /// Throws InputError, with a file's name in front.
-WorkloadTotals read_trace_files(std::span<const TraceInput> inputs,
-                                const Chosen<TraceFormatInfo>& format, bool wants_clients,
+WorkloadTotals read_trace_files(std::span<const TraceInput> inputs, const TraceOptions& options,
                                 BatchPipe& pipe, const Resources& resources);
 
 }  // namespace skewbench

@@ -20,6 +20,8 @@ class WorkerBatches {
  public:
   WorkerBatches(unsigned workers, BatchUse use) : use_(use), own_(workers) {}
 
+  BatchUse use() const { return use_; }
+
   /// An empty one.
   RequestBatch& of(unsigned worker, std::size_t rows);
   /// Gives `to` what will be needed of `own`, which must then be cleared.

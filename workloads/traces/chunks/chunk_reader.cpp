@@ -46,6 +46,7 @@ void ChunkReader::start_guess(Chunk& chunk, TraceFile& file,
   if (!chunk.text.ends_line) return;
   chunk.batches.clear();
   chunk.file.emplace(file, [this, &chunk] { chunk.batches.keep(*chunk.file->batch_, workers_); });
+  chunk.file->lends_short_keys_ = !workers_.use().needs_rows;
   chunk.guess = guess_for(*chunk.file);
   chunk.job.emplace(pool_, [this, &chunk, rows = file.batch_->most_rows](unsigned worker) {
     chunk.file->batch_ = &workers_.of(worker, rows);

@@ -30,7 +30,7 @@ class EntryBlocks {
     requests_[size_] = entry.requests - less.requests;
     bytes_[size_] = table_.get(entry, KeyColumn::kBytes) - less.bytes;
     writes_[size_] = table_.get(entry, KeyColumn::kWrites) - less.writes;
-    stored_[size_] = table_.get(entry, KeyColumn::kStored);
+    stored_[size_] = table_.get(entry, recorded_.piles_up ? KeyColumn::kBytes : KeyColumn::kStored);
     if (++size_ == kRows) flush();
   }
 
@@ -71,6 +71,7 @@ void KeyCounter::add(const RequestBatch& batch, std::span<const HashedKey> keys,
                      std::span<KeyIndex> indexes, unsigned worker) {
   recorded_.sizes &= batch.recorded.sizes;
   recorded_.operations &= batch.recorded.operations;
+  recorded_.piles_up &= batch.recorded.piles_up;
   while (!(keys = table_.add(batch, keys, indexes)).empty()) evict(worker);
 }
 

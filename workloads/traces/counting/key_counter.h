@@ -40,7 +40,7 @@ class alignas(64) KeyCounter {
 
   const Scan& scan_;
   KeyTable table_;
-  Recorded recorded_{.sizes = true, .operations = true};
+  Recorded recorded_{.sizes = true, .operations = true, .piles_up = true};
   bool overflowed_ = false;
   int halvings_ = 0;       // Of the sample.
   std::uint64_t cut_ = 0;  // No key that was evicted has had more requests.

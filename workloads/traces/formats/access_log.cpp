@@ -70,12 +70,22 @@ bool is_kcat_message(std::string_view line) {
   return line.starts_with("% Reached ") || line.starts_with("% Auto-");
 }
 
-void read_log_lines(TraceFile& file, const std::vector<LogLayout>& layouts, KeyPart part,
+/// The part that was asked for, or else the one that the proxy hashes.
+KeyPart http_key_part(TraceFile& file, const Params& params) {
+  if (params.given(kAccessLogKey.name) || file.scope == nullptr || !file.scope->hashes_address)
+    return key_part_named(params[kAccessLogKey]);
+  file.note("the pool hashes the client's address, so that is the key");
+  return KeyPart::kAddress;
+}
+
+void read_log_lines(TraceFile& file, const std::vector<LogLayout>& layouts, const Params& params,
                     bool is_guess) {
   file.lines();
   const LogLayout& layout = *best_layout(file.start(), layouts).layout;
   const LogPattern& pattern = layout.pattern;
   const bool is_plain = pattern.has_plain_key();
+  const KeyPart part =
+      is_plain ? key_part_named(params[kAccessLogKey]) : http_key_part(file, params);
   if (is_plain && part != KeyPart::kTarget) {
     throw UsageError("access-log:key= chooses a part of an HTTP request, and the format has $key");
   }
@@ -92,6 +102,11 @@ void read_log_lines(TraceFile& file, const std::vector<LogLayout>& layouts, KeyP
                              .has_client = pattern.has(&Record::address),
                              .has_null_keys = is_plain});
   if (is_guess) file.note(fmt::format("the lines fit access-log:format={}", layout.name));
+  std::span<const std::string> other_pools;
+  if (file.scope != nullptr && pattern.has(&Record::pool)) other_pools = file.scope->other_pools;
+  const auto is_other_pool = [other_pools](std::string_view pool) {
+    return std::ranges::find(other_pools, pool.substr(0, pool.find('/'))) != other_pools.end();
+  };
   const auto read = [&](TraceFile& chunk, RecordRows& rows) {
     LineBlock block;
     BlockRows block_rows(rows, block);
@@ -106,19 +121,32 @@ void read_log_lines(TraceFile& file, const std::vector<LogLayout>& layouts, KeyP
         if (!is_plain || is_kcat_message(line) || trimmed(line).empty()) block.mark_odd(i);
       });
       pattern.cut(block);
+      if (!other_pools.empty()) {
+        block.for_each([&, pools = block.find(&Record::pool)](std::size_t i) {
+          if (is_other_pool((*pools)[i])) block.mark_odd(i);
+        });
+      }
       block_rows.prepare();
     };
     Record record;
     std::string storage;
     std::uint64_t messages = 0;
+    std::uint64_t elsewhere = 0;
+    const auto add = [&](const Record& found) {
+      if (is_other_pool(found.pool)) {
+        ++elsewhere;
+      } else {
+        rows.add(found);
+      }
+    };
     const auto add_odd = [&](std::string_view line) {
       if (trimmed(line).empty()) return;
       if (!is_plain) line = trimmed(line);
       const bool is_message = is_plain && is_kcat_message(line);
       if (!is_message && pattern.match(line, record, storage)) {
-        rows.add(record);
+        add(record);
       } else if (const auto odd = is_message ? std::nullopt : match_any(layouts, line, storage)) {
-        rows.add(*odd);
+        add(*odd);
       } else if (is_message || (layout.has_messages && line.find(" HTTP/") == line.npos)) {
         ++messages;
       } else if (layout.name.empty()) {
@@ -132,31 +160,32 @@ void read_log_lines(TraceFile& file, const std::vector<LogLayout>& layouts, KeyP
     };
     block.read(chunk, cut, [&](auto first, auto last) { block_rows.add(first, last); }, add_odd);
     chunk.tally("lines skipped because they are messages and not requests", messages);
+    chunk.tally("requests left out because they never reached this pool", elsewhere);
   };
   file.read_in_chunks(read, all_rows);
   all_rows.finish();
 }
 
 void read_access_log(TraceFile& file, const Params& params) {
-  const KeyPart part = key_part_named(params[kAccessLogKey]);
   const std::string& written = params[kAccessLogFormat];
   if (written == "w3c" || (written == "auto" && is_w3c_log(file.start()))) {
-    return read_w3c_log(file, part);
+    return read_w3c_log(file, http_key_part(file, params));
   }
   if (written != "auto") {
     const auto layouts = in_context(
         "the log's format", [&] { return log_layouts_for(unescaped(written).value_or(written)); });
-    return read_log_lines(file, layouts, part, /*is_guess=*/false);
+    return read_log_lines(file, layouts, params, /*is_guess=*/false);
   }
   // The same servers can log lines that name their own fields.
   if (!recognises_access_log(file.start())) {
     for (const TraceFormatInfo& format : {json_format(), fields_format()}) {
       if (!format.recognises(file.start())) continue;
-      const std::string part_name = part == KeyPart::kUrl ? "whole" : params[kAccessLogKey];
+      const std::string part_name =
+          params[kAccessLogKey] == "url" ? "whole" : params[kAccessLogKey];
       return format.read(file, Params(":part=" + part_name, format.params));
     }
   }
-  read_log_lines(file, preset_log_layouts(), part, /*is_guess=*/true);
+  read_log_lines(file, preset_log_layouts(), params, /*is_guess=*/true);
 }
 
 }  // namespace

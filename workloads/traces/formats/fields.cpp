@@ -86,8 +86,8 @@ void read_fields(TraceFile& file, const Params& params) {
       std::string_view type;
       std::string_view connection;
       const auto keep = [&](std::string_view name, std::string_view value, bool is_quoted) {
-        if (is_watch && is_same_text(name, "type")) type = value;
-        if (is_watch && is_same_text(name, "cfd")) connection = value;
+        if (is_watch && name == "type") type = value;
+        if (is_watch && name == "cfd") connection = value;
         FieldChoice::Field* const field = choice.find(name);
         if (field == nullptr) return;
         field->seen = true;

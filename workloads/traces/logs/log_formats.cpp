@@ -22,7 +22,7 @@ constexpr auto kLogPresets = std::to_array<LogPreset>({
      R"($host $remote_ip $ident $user [$time_local] "$request" $status $bytes_sent)"},
     {kCombinedNames, R"($remote_addr - $user [$time_local] "$request" $status $bytes_sent)"},
     {"haproxy",
-     R"($remote_addr:$remote_port [$time_local] $front $back $timers $status $bytes_sent $more"$request")",
+     R"($remote_addr:$remote_port [$time_local] $front $backend $timers $status $bytes_sent $more"$request")",
      LogEscapes::kHash, true},
     {"istio envoy",
      R"([$time] "$request" $status $flags $details $end "$failure" $received $bytes_sent $ms $upstream_ms "$http_x_forwarded_for")",

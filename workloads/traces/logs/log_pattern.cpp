@@ -41,6 +41,7 @@ constexpr auto kLogVariables = std::to_array<LogVariable>({
     {"remote_addr", LogPattern::kClient, &Record::address},
     {"remote_ip", LogPattern::kIp, &Record::address},
     {"http_x_forwarded_for", LogPattern::kText, &Record::address},
+    {"backend", LogPattern::kText, &Record::pool},
     {"status", LogPattern::kStatus},
     {"key_length", LogPattern::kKeyLength},
 });

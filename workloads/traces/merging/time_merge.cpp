@@ -15,6 +15,7 @@ void keep_common_columns(Recorded& columns, const Recorded& other) {
   columns.sizes &= other.sizes;
   columns.operations &= other.operations;
   columns.times &= other.times;
+  columns.piles_up &= other.piles_up;
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ class TimeMerge {
 
   BatchPipe& pipe_;
   std::size_t window_;
-  Recorded columns_{.sizes = true, .operations = true, .times = true};
+  Recorded columns_{.sizes = true, .operations = true, .times = true, .piles_up = true};
   std::vector<PartCursor> cursors_;
   std::size_t cursors_used_ = 0;
   std::size_t cursors_with_rows_ = 0;

@@ -16,6 +16,7 @@ class RequestOrigins {
   void forget_times() { has_times_ = false; }
 
   bool read_times(std::uint64_t position, std::span<double> seconds) const;
+  double tick_seconds() const { return static_cast<double>(tick_) / 1e9; }
   std::uint32_t client_count() const { return client_numbers_.size(); }
   void read_clients(std::uint64_t position, std::span<std::uint32_t> clients) const;
 

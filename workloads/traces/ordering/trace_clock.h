@@ -22,10 +22,15 @@ class TraceClock {
     if (row < batch.size) warmup_left_ = 0;
     TimeSpan span = measured_;
     std::uint64_t step_back = step_back_;
+    std::uint64_t late_rows = late_rows_;
+    rows_ += batch.size - row;
     for (; row < batch.size; ++row) {
       span.add(batch.times[row]);
-      step_back = std::max(step_back, static_cast<std::uint64_t>(span.last) - batch.times[row]);
+      const std::uint64_t behind = static_cast<std::uint64_t>(span.last) - batch.times[row];
+      step_back = std::max(step_back, behind);
+      late_rows += behind > 1'000'000'000;
     }
+    late_rows_ = late_rows;
     measured_ = span;
     step_back_ = step_back;
     all_ = {std::min(all_.first, span.first), std::max(all_.last, span.last)};
@@ -38,10 +43,16 @@ class TraceClock {
   bool is_far_from_sorted() const {
     return longest_step_back() > std::max(1.0, all_.seconds() / 10);
   }
+  /// Whether the late rows would make a burst, if all came in one second.
+  bool has_many_late_rows() const {
+    return 10 * static_cast<double>(late_rows_) * all_.seconds() > static_cast<double>(rows_);
+  }
 
  private:
   std::uint64_t warmup_left_;
   std::uint64_t step_back_ = 0;
+  std::uint64_t rows_ = 0;
+  std::uint64_t late_rows_ = 0;  // By over a second.
   TimeSpan all_;
   TimeSpan measured_;
 };

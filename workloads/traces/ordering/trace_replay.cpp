@@ -48,6 +48,7 @@ class TraceReplay final : public Replay {
   bool read_times(std::uint64_t position, std::span<double> seconds) const override {
     return has_times_ && order_.origins.read_times(position, seconds);
   }
+  double tick_seconds() const override { return order_.origins.tick_seconds(); }
 
   std::uint32_t client_count() const override {
     return shuffled_ ? 0 : order_.origins.client_count();

@@ -18,6 +18,7 @@ struct Record {
   std::string_view bytes;  ///< Of all `count` requests, in place of `size`.
   std::string_view time;
   std::string_view client;  ///< Where that is not `address`.
+  std::string_view pool;    ///< That served it, perhaps with `/` and the server.
 };
 
 using RecordField = std::string_view Record::*;

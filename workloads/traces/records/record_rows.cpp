@@ -58,6 +58,7 @@ RecordRows::RecordRows(TraceFile& file, const RecordShape& shape)
   shape_.has_client = shape.has_client && file.wants_clients;
   file.recorded.sizes = shape.has_size;
   file.recorded.operations = shape.has_op || shape.are_writes;
+  file.recorded.piles_up = shape.are_writes;
   file.recorded.times = shape.has_time;
 }
 
