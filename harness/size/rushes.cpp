@@ -11,6 +11,8 @@
 namespace skewbench {
 namespace {
 
+constexpr std::uint64_t kRequestsForEachNode = 500;  // Fewer would be mostly chance.
+
 /// A replay whose clock shows the number of a window. Each window is whole seconds, or whole ticks
 /// if they are longer, and as few as hold `wanted` requests. So quiet times do not dilute a burst.
 class TimedWindows final : public ReplayView {
@@ -113,12 +115,23 @@ RushFinder::RushFinder(std::unique_ptr<Replay> replay, const Result& probe,
       is_timed_(time_of_request(*replay_, replay_->measured() - 1) >= 2.0) {}
 
 std::vector<Rush> RushFinder::worst_on(std::span<const Layout> layouts, NodeId nodes) const {
-  constexpr std::uint64_t kRequestsForEachNode = 500;  // Fewer would be mostly chance.
+  if (!is_timed_) return worst_in_windows(layouts, routing::default_window(nodes), 0);
+  std::vector<Rush> rushes = worst_in_windows(layouts, kRequestsForEachNode * nodes, 0);
+  // A burst on one node is beyond chance in a window too short to judge all of them by.
+  if (static_cast<double>(kRequestsForEachNode * nodes) * *probe_.totals().seconds >
+      static_cast<double>(replay_->measured())) {
+    std::ranges::copy(worst_in_windows(layouts, kRequestsForEachNode, kRequestsForEachNode * nodes),
+                      std::back_inserter(rushes));
+  }
+  return rushes;
+}
+
+std::vector<Rush> RushFinder::worst_in_windows(std::span<const Layout> layouts,
+                                               std::uint64_t wanted,
+                                               std::uint64_t least_work) const {
   constexpr std::uint64_t kFewestWindows = 8;
   constexpr std::uint64_t kMostWindows = 100'000;
   const std::uint64_t all = replay_->measured();
-  const std::uint64_t wanted =
-      is_timed_ ? kRequestsForEachNode * nodes : routing::default_window(nodes);
   const Needs needs{
       .timeline = true,
       .window = std::max(std::min(wanted, all / kFewestWindows), all / kMostWindows + 1),
@@ -141,7 +154,9 @@ std::vector<Rush> RushFinder::worst_on(std::span<const Layout> layouts, NodeId n
       const double usual = usual_requests(number++);
       const double pace = static_cast<double>(window.requests) / usual;
       const double load = window.peak_load * pace;
-      if (load > most && load > chance_window_load(mean, usual, run.course().cluster())) {
+      const bool has_enough = load * usual >= static_cast<double>(least_work);
+      if (has_enough && load > most &&
+          load > chance_window_load(mean, usual, run.course().cluster())) {
         most = load;
         worst = {.interval = {first, window.requests}, .pace = is_timed_ ? pace : 1};
       }

@@ -21,12 +21,16 @@ class RushFinder {
 
   RushFinder(std::unique_ptr<Replay> replay, const Result& probe, const Resources& resources);
 
-  /// For each layout, the window in which a node gets the most requests a second, unless that is
+  /// For each layout, the windows in which a node gets the most requests a second, unless that is
   /// only chance. Windows are cut for so many `nodes`.
   std::vector<Rush> worst_on(std::span<const Layout> layouts, NodeId nodes) const;
   OpenSource traffic_of(const Rush& rush) const;
 
  private:
+  /// Passes over a window whose peak load times its requests is under `least_work`.
+  std::vector<Rush> worst_in_windows(std::span<const Layout> layouts, std::uint64_t wanted,
+                                     std::uint64_t least_work) const;
+
   std::unique_ptr<Replay> replay_;
   Result probe_;
   Resources resources_;

@@ -221,12 +221,13 @@ TEST_CASE("neither quiet times nor a stray row hide a burst from size", "[size]"
 
 TEST_CASE("size finds a burst that is the worst only after a failure", "[size]") {
   // One second has a key at 1,500 requests, which two copies share. Another is busier but even.
+  const int in_hot_second = GENERATE(9000, 3000);  // The second is under 500 for each node.
   RandomStream random(1, "after a failure");
   std::string trace = "time,key\n";
   for (int second = 0; second < 30; ++second) {
-    const int even = second == 10 ? 16'000 : second == 20 ? 9000 : 2000;
+    const int even = second == 10 ? 16'000 : second == 20 ? in_hot_second : 2000;
     for (int i = 0; i < even; ++i) {
-      const bool is_hot = second == 20 && i % 6 == 0;
+      const bool is_hot = second == 20 && i % (in_hot_second / 1500) == 0;
       trace += fmt::format("{},u{}\n", second + 1'700'000'000, is_hot ? 0 : random.below(20'000));
     }
   }

@@ -167,8 +167,8 @@ def test_remedies_are_those_that_were_tried(program):
     assert not re.search("[Tt]ry|will not fix", said(findings, "cause"))
 
 
-def test_nothing_helps_one_key_that_is_written(program):
-    program.write("trace.csv", ["key,op", *["counter,set"] * 5000])
+def test_nothing_helps_one_key_that_is_written_and_read(program):
+    program.write("trace.csv", ["key,op", *["counter,set", "counter,get"] * 2500])
     remedy = said(program.save("--trace trace.csv --strategy kafka --nodes 4"), "remedy")
     assert remedy.startswith("Nothing here helps, because no placement gets below 4.00")
 
