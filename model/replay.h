@@ -64,6 +64,11 @@ class Replay {
   /// Sets `names.keys[i]` to the text of `keys[i]`.
   virtual void name_keys(std::span<const KeyIndex> keys, KeyNames& names) const = 0;
 
+  /// Sets `names.keys` to an even sample of the stored keys, if some are never requested.
+  virtual void sample_stored_keys(std::size_t /*count*/, KeyNames& names) const {
+    names.keys.clear();
+  }
+
   /// What an oracle knows: the keys whose true share of the requests at `position` is at least
   /// `least`, the hottest first. For a trace, true shares are those of the whole trace.
   virtual std::vector<KeyShare> true_shares(std::uint64_t position, double least) const = 0;
@@ -100,6 +105,9 @@ class ReplayView : public Replay {
   std::vector<double> request_sizes() const override { return inner_.request_sizes(); }
   void name_keys(std::span<const KeyIndex> keys, KeyNames& names) const override {
     inner_.name_keys(keys, names);
+  }
+  void sample_stored_keys(std::size_t count, KeyNames& names) const override {
+    inner_.sample_stored_keys(count, names);
   }
   std::vector<KeyShare> true_shares(std::uint64_t position, double least) const override {
     return inner_.true_shares(position, least);

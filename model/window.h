@@ -4,9 +4,11 @@
 #include <skewbench/core/numbers.h>
 #include <skewbench/model/cluster.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 namespace skewbench {
 
@@ -26,6 +28,16 @@ struct Window {
 
   std::int64_t extra_misses() const { return static_cast<std::int64_t>(*misses - *steady_misses); }
 };
+
+inline double worst_peak_in(std::span<const Window> windows) {
+  return std::ranges::max(windows, {}, &Window::peak_load).peak_load;
+}
+
+/// A run's last window may be short, and its own peak then mostly noise. The whole `length` of
+/// requests that ends with it has at least this peak.
+inline double peak_over_length(const Window& last, std::uint64_t length) {
+  return last.peak_load * (static_cast<double>(last.requests) / static_cast<double>(length));
+}
 
 /// Which window of so many seconds a time is in, from 0. One on a boundary starts the next.
 inline double window_number(double time, double seconds) {

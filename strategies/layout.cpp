@@ -174,6 +174,14 @@ NodeId Layout::owner(std::string_view key) const {
   return node;
 }
 
+std::vector<NodeId> Layout::holders(std::span<const std::string_view> keys) const {
+  std::vector<KeyHash> hashes(keys.size());
+  std::vector<NodeId> rows(keys.size() * width());
+  hasher().batch(keys, hashes);
+  holders(keys, hashes, rows);
+  return rows;
+}
+
 void Layout::holders(std::span<const std::string_view> keys, std::span<const KeyHash> hashes,
                      std::span<NodeId> holders) const {
   if (tables_->copies) {

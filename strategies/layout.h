@@ -48,6 +48,7 @@ class Layout {
   /// Partitioner, `keys` may be empty.
   void holders(std::span<const std::string_view> keys, std::span<const KeyHash> hashes,
                std::span<NodeId> holders) const;
+  std::vector<NodeId> holders(std::span<const std::string_view> keys) const;
 
   bool has_assignment() const { return !tables_->copies; }
   /// Without an assignment these go by the owner, and the rows have only that.

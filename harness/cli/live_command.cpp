@@ -80,7 +80,7 @@ live::LiveJob read_live_job(Call& call, const Resources& resources) {
                                   .step = target.survey || may_be_lab ? "none" : "+1"});
   // Real servers have latencies too, so a warm-up has a use even without a mitigation.
   study.always_replays = arguments.has("warmup");
-  check_simulation_options(study, call);
+  check_simulation_options(study, call, /*sends_requests=*/true);
   live::LiveJob job =
       live::make_live_job(std::move(study), target, call.catalogs, resources.memory);
   if (job.scenario.mitigation->traits().clock == routing::Clock::kNone)

@@ -255,7 +255,7 @@ std::vector<Scenario> scenarios_of(Study study, Call& call) {
   return std::move(sweep.scenarios);
 }
 
-void check_simulation_options(const Study& study, Call& call) {
+void check_simulation_options(const Study& study, Call& call, bool sends_requests) {
   const Arguments& arguments = call.arguments;
   const auto any = [&](auto is_so) {
     return std::ranges::any_of(study.mitigations,
@@ -293,7 +293,7 @@ void check_simulation_options(const Study& study, Call& call) {
   }
   if (arguments.has("trace") && !study.replays()) {
     if (study.seeds > 1) idle("seeds", "a generator or a mitigation");
-    if (arguments.has("seed"))
+    if (arguments.has("seed") && !sends_requests)
       call.notes.add("--seed changes nothing in a trace without a mitigation");
   }
 }

@@ -52,7 +52,7 @@ std::vector<Scenario> scenarios_of(Study study, Call& call);
 
 /// An option of the simulation that would change nothing is refused. If the call names mitigations,
 /// it only gets a note, so that a script can give every mitigation the same options.
-void check_simulation_options(const Study& study, Call& call);
+void check_simulation_options(const Study& study, Call& call, bool sends_requests = false);
 
 /// Throws if any option that makes a sweep has several values.
 void refuse_sweep(const Arguments& arguments);

@@ -23,7 +23,6 @@ constexpr std::string_view kValidNodes = "valid_nodes";
 constexpr std::string_view kFreshReads = "fresh_reads";
 constexpr std::string_view kCharged = "charged";
 constexpr std::string_view kCounted = "counted";
-constexpr std::string_view kFollowsStep = "follows_step";
 constexpr std::string_view kRepeatable = "repeatable";
 
 struct ContractTrial {
@@ -238,7 +237,6 @@ std::vector<ContractResult> check_mitigation_contract(const MitigationStack& sta
         findings.enter(
             fmt::format("{}, with {} at request {}", situation, trial.step, requests * 55 / 100));
         has_acted |= audit_run(stack, *replay, layouts[0], settings, findings);
-        findings.record(kFollowsStep, std::nullopt);
       } catch (const UsageError&) {
         // It may refuse a step, as it then does for --resize-at.
         settings.step.reset();

@@ -23,12 +23,7 @@ ModelStore::ModelStore(const MitigationStack& stack, const routing::Pass& pass, 
 }
 
 std::vector<NodeId> ModelStore::holders_in(const Layout& layout) const {
-  const std::vector<std::string_view> names(names_.begin(), names_.end());
-  std::vector<KeyHash> hashes(names.size());
-  std::vector<NodeId> holders(names.size() * layout.width());
-  layout.hasher().batch(names, hashes);
-  layout.holders(names, hashes, holders);
-  return holders;
+  return layout.holders(std::vector<std::string_view>(names_.begin(), names_.end()));
 }
 
 void ModelStore::list_groups(const Layout& homes) {

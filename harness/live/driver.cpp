@@ -134,8 +134,11 @@ void Driver::pump(SteadyClock::duration longest_wait) {
 }
 
 void Driver::take_answers(Pipeline& pipeline) {
+  if (!pipeline.is_busy()) {
+    if (pipeline.renew_if_closed(fleet_)) watch(pipeline, EPOLL_CTL_ADD, EPOLLIN);
+    return;
+  }
   pipeline.receive();
-  if (!pipeline.is_busy()) return;
   while (const KeyCommand* const command = pipeline.next_answered()) {
     if (pipeline.answer().is_error) {
       redirect(*command, pipeline);

@@ -34,9 +34,8 @@ Forecast forecast_step(const Scenario& scenario, const KeySet& keys,
       .writes = std::vector<std::uint64_t>(layout.cluster().size())};
   absl::flat_hash_map<Copy, bool> is_stored;
   const auto follow = [&](const routing::Operation& operation) {
-    using enum routing::OperationKind;
-    const bool drops = operation.kind == kDrop;
-    const bool writes = operation.kind == kWrite || operation.kind == kCopyIn;
+    const bool drops = operation.kind == routing::OperationKind::kDrop;
+    const bool writes = stores_value(operation.kind);
     if (operation.cost == 0 && !drops) {
       throw UsageError("--mitigation {}: a real server does nothing for free; use costs from 1 up",
                        scenario.mitigation->short_spec());

@@ -120,6 +120,22 @@ FleetKind kind_for(const Stage& start, std::size_t servers, const std::optional<
   return (survey ? survey->is_cluster : by_slots) ? FleetKind::kCluster : FleetKind::kShards;
 }
 
+/// A node that is named as a server is that server. The others take the rest in order.
+void assign_servers(const Cluster& cluster, const Survey& survey, Fleet& fleet) {
+  std::set<std::string_view> servers;
+  std::vector<std::string_view> unnamed;
+  for (const Node& server : survey.nodes) {
+    servers.insert(server.name);
+    const bool is_named = std::ranges::count(cluster.nodes(), server.name, &Node::name) > 0;
+    if (!is_named || survey.nodes.size() == 1) unnamed.push_back(server.name);
+  }
+  for (std::size_t next = 0; const Node& node : cluster.nodes()) {
+    fleet.add(node.name,
+              parse_address(servers.contains(node.name) ? std::string_view(node.name)
+                                                        : unnamed[next++ % unnamed.size()]));
+  }
+}
+
 }  // namespace
 
 Survey survey_servers(const std::vector<Address>& addresses, const ServerAccess& access) {
@@ -159,13 +175,13 @@ LiveJob make_live_job(Study study, const LiveTarget& target, const Catalogs& cat
   study.copies = {1};
   study.units = {};
   check_steps(study.steps, /*is_cluster=*/false);
+  for (const auto& mitigation : study.mitigations) check_mitigation(mitigation.choice);
   const Sweep sweep = expand(study, catalogs, memory);
   const Scenario& scenario = sweep.scenarios[0];
   const FleetKind kind =
       kind_for(scenario.course->stages[0], survey ? survey->nodes.size() : spawned, survey);
   check_steps(study.steps, kind == FleetKind::kCluster);
   check_nodes(*scenario.course, kind, survey.has_value());
-  check_mitigation(*scenario.mitigation);
 
   LiveJob job{scenario, {kind, survey.has_value(), access}, sweep.notes};
   if (scenario.mitigation->traits().clock != routing::Clock::kNone)
@@ -173,8 +189,7 @@ LiveJob make_live_job(Study study, const LiveTarget& target, const Catalogs& cat
         "the mitigation goes by the simulation's clock (--rho), not by the servers'");
   if (!survey) return job;
   job.notes.insert(job.notes.end(), survey->notes.begin(), survey->notes.end());
-  for (std::size_t index = 0; const Node& node : scenario.course->cluster().nodes())
-    job.fleet.add(node.name, parse_address(survey->nodes[index++ % survey->nodes.size()].name));
+  assign_servers(scenario.course->cluster(), *survey, job.fleet);
   return job;
 }
 

@@ -4,6 +4,8 @@
 #include <skewbench/harness/live/spawned/key_moves.h>
 #include <skewbench/strategies/systems/slots.h>
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -68,8 +70,10 @@ StoredKeys KeyStore::name_keys(const Layout& layout, const MitigationStack& stac
   for (KeyRef key = 0; key < first_copy(); ++key) {
     add(namer_.name(keys_.names()[key], node_sites[forecast_.owners[key]]), forecast_.owners[key]);
   }
+  absl::flat_hash_set<std::string> sub_keys;
   for (const auto& [node, replayed, salt] : forecast_.copies) {
     const std::string key = stored_key(stack, keys_.names()[keys_.index_of(replayed)], salt);
+    if (salt != 0) sub_keys.insert(key);
     if (!by_slot || salt != 0) {
       add(namer_.name(key, node_sites[node]), node);
       continue;
@@ -80,6 +84,11 @@ StoredKeys KeyStore::name_keys(const Layout& layout, const MitigationStack& stac
                      in_quotes(layout.cluster()[node].name));
     }
     add(namer_.name_in_slot(key, slot - slot_sites.begin()), node);
+  }
+  for (const std::string_view key : keys_.names()) {
+    if (sub_keys.empty() || !sub_keys.contains(std::string(key))) continue;
+    throw RunError("{} is a key of the workload, and salting another key would overwrite it",
+                   in_quotes(key));
   }
   return named;
 }

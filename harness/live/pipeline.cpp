@@ -59,7 +59,7 @@ std::string_view name_of(Verb verb) {
 
 Pipeline::Pipeline(const Fleet& fleet, std::size_t server)
     : server_(server),
-      connection_(fleet.connect(server)),
+      connection_(std::make_unique<Connection>(fleet.connect(server))),
       reader_(new_answer_reader(answer_), redisReaderFree) {}
 
 void Pipeline::add(const KeyCommand& command, std::string_view key,
@@ -89,7 +89,7 @@ bool Pipeline::send() {
       if (command.start == SteadyClock::time_point()) command.start = last_active_;
     }
   }
-  sent_ += connection_.channel().send({outgoing_.data() + sent_, length_ - sent_});
+  sent_ += connection_->channel().send({outgoing_.data() + sent_, length_ - sent_});
   if (sent_ < length_) return false;
   length_ = 0;
   sent_ = 0;
@@ -98,11 +98,25 @@ bool Pipeline::send() {
 
 void Pipeline::receive() {
   ReceiveBuffer buffer;
-  const std::size_t bytes = connection_.channel().receive(buffer);
+  const std::size_t bytes = connection_->channel().receive(buffer);
   if (bytes == 0) return;
-  if (!is_busy()) throw connection_.channel().lost("it sent a reply that nobody asked for");
+  if (!is_busy()) throw connection_->channel().lost("it sent a reply that nobody asked for");
   last_active_ = SteadyClock::now();
   if (redisReaderFeed(reader_.get(), buffer.data(), bytes) != REDIS_OK) throw std::bad_alloc();
+}
+
+bool Pipeline::renew_if_closed(const Fleet& fleet) {
+  try {
+    receive();
+    return false;
+  } catch (const RunError& loss) {
+    try {
+      connection_ = std::make_unique<Connection>(fleet.connect(server_));
+      return true;
+    } catch (const RunError&) {
+      throw loss;  // NOLINT(misc-throw-by-value-catch-by-reference)
+    }
+  }
 }
 
 const KeyCommand* Pipeline::next_answered() {
@@ -115,14 +129,14 @@ const KeyCommand* Pipeline::next_answered() {
   answer_.integer = 0;
   void* reply = nullptr;
   if (redisReaderGetReply(reader_.get(), &reply) != REDIS_OK) {
-    throw connection_.channel().lost(reader_->errstr);
+    throw connection_->channel().lost(reader_->errstr);
   }
   return reply == nullptr ? nullptr : &batch_[answered_++];
 }
 
 void Pipeline::hang_up(SteadyClock::time_point deadline) noexcept {
-  shutdown(connection_.channel().descriptor(), SHUT_WR);
-  pollfd watched{.fd = connection_.channel().descriptor(), .events = POLLIN};
+  shutdown(connection_->channel().descriptor(), SHUT_WR);
+  pollfd watched{.fd = connection_->channel().descriptor(), .events = POLLIN};
   ReceiveBuffer buffer;
   do {
     poll(&watched, 1, 10);

@@ -39,7 +39,7 @@ class Pipeline {
   Pipeline& operator=(const Pipeline&) = delete;
 
   std::size_t server() const { return server_; }
-  Connection& connection() { return connection_; }
+  Connection& connection() { return *connection_; }
   bool is_busy() const { return !batch_.empty(); }
   /// When it last sent or received anything.
   SteadyClock::time_point last_active() const { return last_active_; }
@@ -54,12 +54,16 @@ class Pipeline {
   const KeyCommand* next_answered();
   const Answer& answer() const { return answer_; }
 
+  /// For one that is not busy but has stirred: servers close idle connections. Returns whether it
+  /// has a new one.
+  bool renew_if_closed(const Fleet& fleet);
+
   /// Sends no more, and waits until the server has worked off or dropped what it got.
   void hang_up(SteadyClock::time_point deadline) noexcept;
 
  private:
   std::size_t server_;
-  Connection connection_;
+  std::unique_ptr<Connection> connection_;
   std::unique_ptr<redisReader, void (*)(redisReader*)> reader_;
   Answer answer_;
   std::string outgoing_;  // Only grows; the batch is its first `length_` bytes.

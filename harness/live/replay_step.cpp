@@ -31,12 +31,10 @@ class StepReplayer {
   }
 
   void perform(const routing::Operation& operation) {
-    using enum routing::OperationKind;
     const KeyRef key = store_.key_for(operation);
-    if (operation.kind == kDrop) drops_.push_back(key);
-    const bool writes = operation.kind == kWrite || operation.kind == kCopyIn;
+    if (operation.kind == routing::OperationKind::kDrop) drops_.push_back(key);
     for (std::uint64_t i = 0; i < operation.cost; ++i) {
-      driver_.send(writes ? Verb::kSet : Verb::kGet, key, due_);
+      driver_.send(stores_value(operation.kind) ? Verb::kSet : Verb::kGet, key, due_);
     }
   }
 

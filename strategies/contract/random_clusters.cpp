@@ -26,7 +26,8 @@ Cluster RandomClusters::fresh(NodeId size) {
 std::optional<Cluster> RandomClusters::resized(const Cluster& cluster, ResizeKind kind) {
   std::vector<Node> nodes = cluster.nodes();
   if (kind == ResizeKind::kRemoveOther && nodes.size() == 1) return std::nullopt;
-  const auto chosen = nodes.begin() + random_.below(nodes.size() - 1);
+  const auto chosen =
+      nodes.begin() + random_.below(nodes.size() - (kind == ResizeKind::kRemoveOther ? 1 : 0));
   switch (kind) {
     case ResizeKind::kAdd:
       nodes.push_back(node_of_weight(next_weight()));

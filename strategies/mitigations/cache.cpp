@@ -64,7 +64,7 @@ class FrontCache final : public Layer {
 
   Reply serve(const Request& request) override {
     const std::uint32_t cache = tier_.instance_for(request, pass_);
-    if (!request.is_write) return read(request, cache);
+    if (!request.is_write) return read<&Layer::serve>(request, cache);
     if (expires_) {
       ++versions_[request.key];
       if (const Index own = caches_.find(cache, request.key); own != kNoEntry) caches_.remove(own);
@@ -72,6 +72,10 @@ class FrontCache final : public Layer {
       tell_holders(request.key, cache);
     }
     return next_.serve(request);
+  }
+
+  Reply read_unowned(const Request& request) override {
+    return read<&Layer::read_unowned>(request, tier_.instance_for(request, pass_));
   }
 
   void prefetch(std::span<const KeyId> keys) const override {
@@ -90,8 +94,9 @@ class FrontCache final : public Layer {
   using Index = LruCaches::Index;
   static constexpr Index kNoEntry = LruCaches::kNoEntry;
 
+  template <Reply (Layer::*kPassOn)(const Request&)>
   Reply read(const Request& request, std::uint32_t cache) {
-    if (shape_.capacity == 0) return next_.serve(request);
+    if (shape_.capacity == 0) return (next_.*kPassOn)(request);
     caches_.note_read(cache, request.key);
     const std::uint32_t version = expires_ ? versions_[request.key] : 0;
     if (const Index entry = caches_.find(cache, request.key); entry != kNoEntry) {
@@ -103,8 +108,9 @@ class FrontCache final : public Layer {
       }
       caches_.remove(entry);
     }
-    const Reply reply = next_.serve(request);
-    caches_.offer(cache, request, {request.time + time_to_live_, version, reply.stale});
+    const Reply reply = (next_.*kPassOn)(request);
+    if (is_answer(reply) || pass_.has_origin)
+      caches_.offer(cache, request, {request.time + time_to_live_, version, reply.stale});
     return reply;
   }
 

@@ -116,6 +116,8 @@ class Coalesce final : public Layer {
             flight.reply.stale || flight.version != version};
   }
 
+  Reply read_unowned(const Request& request) override { return next_.read_unowned(request); }
+
   void prefetch(std::span<const KeyId> keys) const override { prefetch_each(versions_, keys); }
 
   void resize(const Handover& /*handover*/) override {}

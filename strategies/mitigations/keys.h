@@ -36,6 +36,8 @@ class KeySource {
   virtual std::uint64_t stored() const = 0;
   /// The keys' text. The views last until the next call.
   virtual std::span<const std::string_view> names(std::span<const KeyId> keys) = 0;
+  /// The text of up to `count` of those, evenly spread. The views last as above.
+  virtual std::span<const std::string_view> stored_sample(std::size_t /*count*/) { return {}; }
   /// The keys whose true share of the requests at `position` is at least `least`, hottest first.
   virtual std::vector<ShareOfKey> true_shares(std::uint64_t position, double least) const = 0;
   /// The first position after `position` at which the true shares change.

@@ -53,6 +53,7 @@ struct Pass {
   std::uint32_t clients = 1;
   std::uint64_t measured_from = 0;  ///< The position at which the warm-up ends.
   std::uint64_t end = 0;            ///< The position after the last request.
+  bool has_origin = false;          ///< The nodes are caches, so a read that fails finds a value.
 };
 
 /// A resize in the middle of a pass.
@@ -84,6 +85,8 @@ class Layer {
   virtual std::uint64_t serve_all(std::span<const Request> requests) {
     return serve_each(*this, requests);
   }
+  /// For a read whose key has no live copy, and so no owner. Only a front layer may have the value.
+  virtual Reply read_unowned(const Request& /*request*/) { return kNoReply; }
   /// Hints that these keys come next. It changes no result.
   virtual void prefetch(std::span<const KeyId> /*keys*/) const {}
   /// Carries the state over to the new cluster, which the Pass now describes. Keys have not moved
@@ -117,6 +120,7 @@ class InlinedLayer final : public Layer {
   [[gnu::flatten]] std::uint64_t serve_all(std::span<const Request> requests) override {
     return serve_each(layer_, requests);
   }
+  Reply read_unowned(const Request& request) override { return layer_.read_unowned(request); }
   void prefetch(std::span<const KeyId> keys) const override { layer_.prefetch(keys); }
   void resize(const Handover& handover) override { layer_.resize(handover); }
   void add_to(Footprint& footprint) const override { layer_.add_to(footprint); }

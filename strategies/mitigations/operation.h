@@ -34,6 +34,10 @@ enum class OperationKind : std::uint8_t {
 };
 inline constexpr std::size_t kOperationKinds = 7;
 
+inline bool stores_value(OperationKind kind) {
+  return kind == OperationKind::kWrite || kind == OperationKind::kCopyIn;
+}
+
 /// Work for one node.
 struct Operation {
   OperationKind kind = OperationKind::kRead;
@@ -49,6 +53,10 @@ struct Reply {
   NodeId node = kNoNode;  ///< The one that finished last, if any was waited for.
   bool stale = false;     ///< The value is older than the last write.
 };
+
+/// For a request that nothing could answer.
+inline constexpr Reply kNoReply{.finish = -1};
+inline bool is_answer(const Reply& reply) { return reply.finish >= 0; }
 
 inline Reply later_of(const Reply& a, const Reply& b) {
   // Masked, since a branch on random times is often mispredicted.

@@ -24,7 +24,8 @@ class Latencies {
   /// `node` is the one that the request waited for longest, or kNoNode.
   void add(double latency, NodeId node) {
     histogram_.add(latency);
-    ++waited_for_[std::min<std::size_t>(node, waited_for_.size() - 1)];
+    std::uint64_t& waited = waited_for_[std::min<std::size_t>(node, waited_for_.size() - 1)];
+    waited = latency > kUsualSlo ? waited + 1 : 0;
     too_slow_ += latency > slo_ ? 1 : 0;
   }
 
@@ -38,7 +39,8 @@ class Latencies {
   Backlogs first_;
   double slo_;
   LatencyHistogram histogram_;
-  std::vector<std::uint64_t> waited_for_;  // By node, then for no node.
+  // By node, then for no node: the requests since its queue was last short.
+  std::vector<std::uint64_t> waited_for_;
   std::uint64_t too_slow_ = 0;
 };
 

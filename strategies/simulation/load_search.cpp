@@ -42,11 +42,8 @@ PassPlan moved_to_worst(PassPlan plan, const Setup& setup, std::span<const Windo
       std::min((plan.measured_from - warmup) / length, windows.size() - count);
   // Before that, a bad window may be only a cold start.
   const std::size_t earliest = learns(setup.stack) ? first : 0;
-  const auto worst_of = [](std::span<const Window> some) {
-    return std::ranges::max(some, {}, &Window::peak_load).peak_load;
-  };
-  if (worst_of(windows.subspan(earliest)) <=
-      kClearlyWorse * worst_of(windows.subspan(first, count)))
+  if (worst_peak_in(windows.subspan(earliest)) <=
+      kClearlyWorse * worst_peak_in(windows.subspan(first, count)))
     return plan;
 
   std::size_t worst = earliest;
@@ -64,6 +61,20 @@ PassPlan moved_to_worst(PassPlan plan, const Setup& setup, std::span<const Windo
           .end = from + count * length};
 }
 
+/// The share of the ops that went to nodes with more to do than they can. A short pass ends before
+/// their queues show it.
+double share_past_capacity(const Setup& setup, const PassPlan& plan, const ReplayPass& pass) {
+  const double capacity = static_cast<double>(plan.end - plan.measured_from) / plan.rho;
+  double past = 0;
+  double all = 0;
+  for (NodeId node = 0; const std::uint64_t count : pass.ops()) {
+    const auto ops = static_cast<double>(count);
+    past += ops > capacity * setup.layout.cluster().fair_share(node++) ? ops : 0;
+    all += ops;
+  }
+  return past == 0 ? 0 : past / std::max(all, capacity * plan.rho);
+}
+
 bool meets_slo(const Setup& setup, PassPlan plan) {
   constexpr std::uint64_t kRequestsBetweenLooks = 16'384;
   plan.latency = true;
@@ -74,7 +85,9 @@ bool meets_slo(const Setup& setup, PassPlan plan) {
     if (pass.latencies().too_slow() > (plan.end - plan.measured_from) / setup.settings.fanout / 100)
       return false;
   }
-  return std::isfinite(pass.costs().p99.value_or(0));
+  const Costs costs = pass.costs();
+  return std::isfinite(costs.p99.value_or(0)) && share_past_capacity(setup, plan, pass) <= 0.01 &&
+         plan.rho * costs.tier_load.value_or(0) <= 1;
 }
 
 bool keeps_up(const Setup& setup, PassPlan plan) {

@@ -49,6 +49,14 @@ class ObservedRequests final : public routing::Layer {
     return reply;
   }
 
+  routing::Reply read_unowned(const routing::Request& request) override {
+    const routing::Reply reply = next_.read_unowned(request);
+    if (!is_answer(reply)) return reply;
+    observer_.on_request(request);
+    if (observer_.on_reply) observer_.on_reply(reply);
+    return reply;
+  }
+
   void resize(const routing::Handover& /*handover*/) override {}
 
  private:
@@ -93,7 +101,8 @@ ReplayPass::ReplayPass(const Setup& setup, const PassPlan& plan, const Simulatio
               .random = RandomStream(setup.settings.seed, "routing"),
               .clients = setup.offer.clients,
               .measured_from = plan.measured_from,
-              .end = plan.end},
+              .end = plan.end,
+              .has_origin = setup.settings.node_cache > 0},
       arrivals_(setup.replay, setup.settings, setup.offer, plan.start,
                 plan.rho * capacities_.count()) {
   const auto& choices = setup.stack.layers;
@@ -273,10 +282,11 @@ void ReplayPass::serve_one_by_one(std::span<const routing::Request> requests) {
   for (const routing::Request& request : requests) {
     if (queues_ != nullptr) queues_->advance_to(request.time);
     if (transition_ && transition_->is_copying()) transition_->copy_some();
-    failed_ += request.owner == kNoNode;
-    failed_reads_ += request.owner == kNoNode && !request.is_write;
-    const routing::Reply reply =
-        request.owner == kNoNode ? routing::Reply{.finish = -1} : front.serve(request);
+    const routing::Reply reply = request.owner != kNoNode ? front.serve(request)
+                                 : request.is_write       ? routing::kNoReply
+                                                          : front.read_unowned(request);
+    failed_ += !is_answer(reply);
+    failed_reads_ += !is_answer(reply) && !request.is_write;
     stale_reads_ += reply.stale ? 1 : 0;
     if (latencies_) wait_for(reply, request.position, request.time);
   }
@@ -286,7 +296,7 @@ void ReplayPass::wait_for(const routing::Reply& reply, std::uint64_t position, d
   const std::uint32_t fanout = setup_.settings.fanout;
   const std::uint64_t place = fanout == 1 ? 0 : position % fanout;
   slowest_ = place == 0 ? reply : routing::later_of(slowest_, reply);
-  if (place + 1 == fanout && position - place >= plan_.measured_from && slowest_.finish >= 0)
+  if (place + 1 == fanout && position - place >= plan_.measured_from && is_answer(slowest_))
     latencies_->add(slowest_.finish - arrival, slowest_.node);
 }
 

@@ -47,6 +47,13 @@ class SharedTier final : public routing::Layer {
     return layer_.serve_all(requests);
   }
 
+  routing::Reply read_unowned(const routing::Request& request) override {
+    routing::Reply reply = layer_.read_unowned(request);
+    const bool is_answered = is_answer(reply);
+    charge(request, reply);
+    return is_answered ? reply : routing::kNoReply;
+  }
+
   void resize(const routing::Handover& /*handover*/) override {}
 
   const std::vector<TierServer>& servers() const { return servers_; }

@@ -27,6 +27,11 @@ class ReplayKeys final : public routing::KeySource {
     return std::span(names_.keys).first(keys.size());
   }
 
+  std::span<const std::string_view> stored_sample(std::size_t count) override {
+    replay_.sample_stored_keys(count, names_);
+    return names_.keys;
+  }
+
   std::vector<routing::ShareOfKey> true_shares(std::uint64_t position,
                                                double least) const override {
     std::vector<routing::ShareOfKey> shares;
@@ -88,7 +93,6 @@ SimulationResult measure_pass(const Setup& setup, ReplayPass& pass, std::vector<
     const std::uint64_t to = std::min(
         {from + kRequestsBetweenReports, standard.window_end(), timeline.window_end(), end});
     pass.serve_until(to);
-    // A last, short window is left out: its peak would be mostly noise.
     if (to == standard.window_end()) {
       windows.push_back(standard.close());
       if (windows.size() == window_count / 2) halves.close();
@@ -101,7 +105,10 @@ SimulationResult measure_pass(const Setup& setup, ReplayPass& pass, std::vector<
   }
   pass.report(result);
   result.peak_load = whole.close().peak_load;
-  result.costs.window_peak_load = std::ranges::max(windows, {}, &Window::peak_load).peak_load;
+  const std::uint64_t length = windows[0].requests;
+  result.costs.window_peak_load =
+      std::max(worst_peak_in(windows),
+               replay.measured() % length == 0 ? 0 : peak_over_length(standard.close(), length));
   if (learns(setup.stack) && !result.after)
     result.costs.settled = settled_after_start(windows, result.peak_load, halves.close().peak_load);
   return result;

@@ -117,7 +117,7 @@ struct Work {
   std::vector<std::uint64_t> bytes;   ///< The same, at each key's mean size; none without sizes.
   std::vector<std::uint64_t> misses;  ///< The same; none without node caches.
   std::uint64_t requests = 0;
-  std::uint64_t failed = 0;      ///< Those of them that had no live copy.
+  std::uint64_t failed = 0;      ///< Those of them that had no live copy, nor one in a front cache.
   double requested_bytes = 0;    ///< Only with a timed step.
   std::optional<Layout> layout;  ///< If it was wanted, and the mitigation gave keys new owners.
 };

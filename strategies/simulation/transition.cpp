@@ -6,31 +6,6 @@
 #include <numeric>
 
 namespace skewbench::simulation {
-namespace {
-
-/// The copies that are up of some keys, a row for each.
-class HolderRows {
- public:
-  explicit HolderRows(const Layout& layout) : layout_(layout) {}
-
-  void find(std::span<const std::string_view> keys) {
-    hashes_.resize(keys.size());
-    holders_.resize(keys.size() * layout_.width());
-    layout_.hasher().batch(keys, hashes_);
-    layout_.holders(keys, hashes_, holders_);
-  }
-
-  std::span<const NodeId> operator[](std::size_t row) const {
-    return without_padding(std::span(holders_).subspan(row * layout_.width(), layout_.width()));
-  }
-
- private:
-  const Layout& layout_;
-  std::vector<KeyHash> hashes_;
-  std::vector<NodeId> holders_;
-};
-
-}  // namespace
 
 Transition::Transition(const Cluster& before, const Cluster& after)
     : before_(before),
@@ -94,44 +69,54 @@ routing::Handover Transition::take_step() {
   return {later_ids_, after_};
 }
 
-void Transition::list_moves(const Copying& copying, MemoryBudget& memory) {
+void Transition::list_moves(const Copying& copying, std::span<const std::string_view> keys) {
+  const std::vector<NodeId> old_rows = copying.from.holders(keys);
+  const std::vector<NodeId> new_rows = copying.to.holders(keys);
+  const std::size_t old_width = copying.from.width();
+  for (std::size_t row = 0; row < keys.size(); ++row) {
+    std::size_t place = listed_keys_++ * width_;
+    const auto had = without_padding(std::span(old_rows).subspan(row * old_width, old_width));
+    if (had.empty()) continue;
+    pair_changed_copies(
+        had, without_padding(std::span(new_rows).subspan(row * width_, width_)),
+        [&](NodeId node) { return later_ids_[node]; },
+        [&](NodeId from, NodeId to) {
+          if (to == kNoNode || after_[to].stands_by()) return;
+          const bool sends = from != kNoNode && !before_[from].stands_by();
+          moves_[place] = {sends ? from : had[0], sites_[to]};
+          listed_.push_back(place++);
+        });
+  }
+}
+
+void Transition::list_all_moves(const Copying& copying, MemoryBudget& memory) {
+  constexpr std::uint64_t kFewestKeys = 100'000;  // To tell which nodes send and receive.
+  routing::KeySource& source = copying.keys.source();
   const routing::KeyId count = copying.keys.count();
+  const std::uint64_t more =
+      std::max<std::uint64_t>(std::min(source.stored(), kFewestKeys), count) - count;
   width_ = copying.to.width();
-  moves_ = memory.filled<KeyMove>(count * width_);
-  HolderRows had(copying.from);
-  HolderRows has(copying.to);
+  moves_ = memory.filled<KeyMove>((count + more) * width_);
   std::vector<routing::KeyId> keys;
   std::size_t most_moves = 0;
-  for (std::size_t first = 0; first < count; first += keys.size()) {
-    keys.resize(std::min<std::size_t>(2048, count - first));
-    std::iota(keys.begin(), keys.end(), static_cast<routing::KeyId>(first));
-    const auto names = copying.keys.source().names(keys);
-    had.find(names);
-    has.find(names);
-    for (std::size_t row = 0; row < keys.size(); ++row) {
-      std::size_t place = keys[row] * width_;
-      if (had[row].empty()) continue;
-      pair_changed_copies(
-          had[row], has[row], [&](NodeId node) { return later_ids_[node]; },
-          [&](NodeId from, NodeId to) {
-            if (to == kNoNode || after_[to].stands_by()) return;
-            const bool sends = from != kNoNode && !before_[from].stands_by();
-            moves_[place] = {sends ? from : had[row][0], sites_[to]};
-            listed_.push_back(place++);
-          });
-    }
+  while (listed_keys_ < count) {
+    keys.resize(std::min<std::size_t>(2048, count - listed_keys_));
+    std::iota(keys.begin(), keys.end(), static_cast<routing::KeyId>(listed_keys_));
+    list_moves(copying, source.names(keys));
     memory.claim_growth(listed_.size(), most_moves, 2 * sizeof(std::size_t));
   }
+  if (more > 0) list_moves(copying, source.stored_sample(more));
 }
 
 void Transition::start_copying(const Copying& copying, MemoryBudget& memory) {
   keys_ = &copying.keys;
   const bool repartitions = &copying.from.placement() != &copying.to.placement();
   if (repartitions && is_log(copying.to.stage().strategy->system)) return;
-  list_moves(copying, memory);
+  list_all_moves(copying, memory);
   if (listed_.empty()) return;
-  // Keys that are never requested are taken to move as the others do.
-  const double scale = static_cast<double>(keys_->source().stored()) / keys_->count();
+  // Keys that were not listed are taken to move as the others do.
+  const double scale =
+      static_cast<double>(keys_->source().stored()) / static_cast<double>(listed_keys_);
   copies_ = copying.copies.value_or(std::llround(scale * static_cast<double>(listed_.size())));
 
   std::vector<double> ops(site_count());
@@ -151,7 +136,9 @@ void Transition::copy_up_to(double due) {
   for (; is_copying() && static_cast<double>(copied_ + 1) <= due; ++copied_) {
     const std::size_t place = listed_[copied_ % listed_.size()];
     const KeyMove move = moves_[place];
-    routing::copy_key(*below_, static_cast<routing::KeyId>(place / width_), move.from, move.to, 1);
+    // A key of the sample has no id, and takes the size of one that has.
+    const auto key = static_cast<routing::KeyId>(place / width_ % keys_->count());
+    routing::copy_key(*below_, key, move.from, move.to, 1);
     ++migration_ops_[move.from];
     ++migration_ops_[move.to];
     // By fingerprint, since the order of the list may follow the keys' popularity.

@@ -64,7 +64,8 @@ class Transition final : public routing::Nodes {
     NodeId to = kNoNode;
   };
 
-  void list_moves(const Copying& copying, MemoryBudget& memory);
+  void list_moves(const Copying& copying, std::span<const std::string_view> keys);
+  void list_all_moves(const Copying& copying, MemoryBudget& memory);
   void copy_up_to(double due);
   NodeId holder_of(routing::KeyId key, NodeId site) const;
 
@@ -77,7 +78,8 @@ class Transition final : public routing::Nodes {
 
   const routing::KeyStates* keys_ = nullptr;
   std::size_t width_ = 1;
-  std::vector<KeyMove> moves_;       // `width_` places for each key.
+  std::size_t listed_keys_ = 0;      // Those with ids, and then a sample of the stored ones.
+  std::vector<KeyMove> moves_;       // `width_` places for each.
   std::vector<std::size_t> listed_;  // The places that are in use.
   std::uint64_t copies_ = 0;
   std::uint64_t copied_ = 0;

@@ -53,10 +53,7 @@ std::optional<Settled> settled_after_start(std::span<const Window> windows, doub
   constexpr double kRaisedPeak = 1.03;
   constexpr double kRaisedWindow = 1.25;
   if (windows.size() < 2) return std::nullopt;
-  const auto worst_of = [](std::span<const Window> some) {
-    return std::ranges::max(some, {}, &Window::peak_load).peak_load;
-  };
-  const double late_window = worst_of(windows.subspan(windows.size() / 2));
+  const double late_window = worst_peak_in(windows.subspan(windows.size() / 2));
   const double first = windows[0].peak_load;
   if (first > kRaisedWindow * late_window ||
       (first > kRaisedPeak * late_window && whole_peak > kRaisedPeak * late_peak))

@@ -73,7 +73,7 @@ def built(example, prefix, folder):
 
 def test_example_mitigation_keeps_the_contract_and_halves_a_hot_key(prefix, root, tmp_path):
     program = built(root / "examples/custom_mitigation", prefix, tmp_path)
-    assert "cache+mirror,follows_step" in run(program, "check", "--mitigation=mirror,cache+mirror")
+    assert "cache+mirror,repeatable" in run(program, "check", "--mitigation=mirror,cache+mirror")
     one_key = ["--keys=1", "--requests=1e5", "--nodes=100", "--table=summary", "--no-timing"]
     (row,) = csv.DictReader(io.StringIO(run(program, *one_key, "--mitigation=mirror")))
     assert float(row["peak_load"]) == pytest.approx(50, abs=0.01)

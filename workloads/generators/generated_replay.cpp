@@ -209,6 +209,14 @@ void GeneratedReplay::name_keys(std::span<const KeyIndex> keys, KeyNames& names)
   blend_.spell(ids, names);
 }
 
+void GeneratedReplay::sample_stored_keys(std::size_t count, KeyNames& names) const {
+  std::vector<std::uint64_t> ids(count);
+  for (std::size_t i = 0; i < count; ++i)
+    ids[i] = static_cast<std::uint64_t>(__uint128_t{blend_.options().keys} * i / count);
+  blend_.spell(ids, names);
+  names.keys.resize(count);
+}
+
 void GeneratedReplay::weigh(std::size_t part, std::span<const KeyIndex> keys,
                             std::vector<double>& shares) const {
   const Blend::Ingredient& law = blend_.parts()[part];

@@ -27,6 +27,7 @@ class GeneratedReplay final : public Replay {
   bool read_writes(std::uint64_t position, std::span<std::uint8_t> writes) const override;
   std::vector<double> request_sizes() const override;
   void name_keys(std::span<const KeyIndex> keys, KeyNames& names) const override;
+  void sample_stored_keys(std::size_t count, KeyNames& names) const override;
   std::vector<KeyShare> true_shares(std::uint64_t position, double least) const override;
   std::uint64_t phase_end(std::uint64_t position) const override;
 

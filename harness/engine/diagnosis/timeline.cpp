@@ -41,11 +41,13 @@ Timeline::Timeline(const Layout& layout, double write_share, std::uint64_t windo
             [&layout, window, keeps](auto work, std::uint64_t requests, auto time, auto& closed) {
               const Peak peak =
                   peak_of(work, static_cast<double>(requests), layout.cluster().fair_shares());
+              Window now{requests, peak.load, peak.node, time};
               if (keeps == Keeps::kWorst && !closed.empty()) {
-                if (requests < window || peak.load <= closed[0].peak_load) return;
+                now.peak_load = peak_over_length(now, window);
+                if (now.peak_load <= closed[0].peak_load) return;
                 closed.clear();
               }
-              closed.push_back({requests, peak.load, peak.node, time});
+              closed.push_back(now);
             }) {}
 
 void Timeline::add(const KeyBlock& block, std::span<const NodeId> holders) {

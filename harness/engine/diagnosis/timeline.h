@@ -55,7 +55,7 @@ class Timeline {
   /// Throws past the limit on the number of windows.
   void add(const KeyBlock& block, std::span<const NodeId> holders);
 
-  /// The last window may be short; but a short one is the worst only if there is no other.
+  /// The last window may be short; as the worst of several, it has its peak_over_length().
   std::vector<Window> finish() { return sums_.finish(); }
 
  private:

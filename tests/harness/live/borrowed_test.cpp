@@ -79,6 +79,30 @@ TEST_CASE("borrowed shards match the prediction and are left as they were", "[.s
   CHECK(contents(servers[1]) == before);
 }
 
+TEST_CASE("nodes that are named by address are those servers, in any order", "[.servers]") {
+  live::SpawnedServers spawner;
+  const std::vector servers{spawner.start(false), spawner.start(false)};
+  const Shell shell;
+  shell.write("c.csv",
+              fmt::format("name,weight\n{},9\n{},1\n", servers[1].text(), servers[0].text()));
+  const auto rows = run_on(servers, " --cluster c.csv --keys 500 --requests 3000", shell).rows();
+  CHECK(rows.at(0).at("node") == servers[1].text());
+  CHECK(calls_of(servers[1], "get") == number(rows[0], "predicted_requests"));
+}
+
+TEST_CASE("a server that closes idle connections is connected to again", "[.servers]") {
+  live::SpawnedServers spawner;
+  const Address server = spawner.start(false);
+  ask(server, {"CONFIG", "SET", "timeout", "1"});
+  check_all_match(run_on({server}, " --keys 100 --requests 4 --rate 1").rows());
+}
+
+TEST_CASE("salting does not overwrite a key of the workload", "[.servers]") {
+  check_failure(Shell().run("(yes hot | head -9000; echo 'hot#1') | skewbench live --spawn 1 "
+                            "--nodes 3 --trace - --mitigation salt:window=500"),
+                1, "'hot#1' is a key of the workload");
+}
+
 TEST_CASE("a user who may touch only the run's keys is never refused", "[.servers]") {
   live::SpawnedServers spawner;
   const Address server = start_with_data(spawner);

@@ -164,7 +164,7 @@ TEST_CASE("the built-in mitigations keep the contract", "[contract]") {
     CAPTURE(check);
     CHECK(detail == "5 cases");
   }
-  CHECK(results.back().check == "follows_step");
+  CHECK(results.back().check == "repeatable");
 }
 
 TEST_CASE("the contract catches each defect, and nothing else", "[contract]") {
@@ -215,7 +215,7 @@ TEST_CASE("check takes a stack of mitigations, and fails with it", "[contract]")
   const Outcome passed = Shell().run("skewbench check --mitigation cache+replicate");
   CHECK(passed.status == 0);
   const auto rows = passed.rows();
-  REQUIRE(rows.size() == 6);
+  REQUIRE(rows.size() == 5);
   CHECK(rows[1].at("spec") == "cache+replicate");
   CHECK(rows[1].at("check") == "fresh_reads");
   CHECK(Shell().run("skewbench check --mitigation isolate:reserved=100").status == 1);

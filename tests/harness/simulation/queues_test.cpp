@@ -4,6 +4,7 @@
 
 #include "harness/simulation/simulating.h"
 #include "support/catch.h"
+#include "support/program.h"
 
 namespace skewbench::testing::mitigations {
 
@@ -45,7 +46,9 @@ TEST_CASE("percentiles that reach an overloaded node's requests are infinite", "
   const Generated requests("hotkey:share=0.2", {.keys = 10'000, .requests = 200'000});
   const SimulationResult result = simulated(*requests, equal_nodes(16), "none", {.latency = true});
   CHECK(result.costs.overloaded_nodes == 1U);
-  CHECK(*result.costs.overloaded_share == Approx(std::ranges::max(result.ops) / 200'000.0));
+  // It gets two requests a service time, so about 40 come before its queue is 20 long.
+  const double spared = std::ranges::max(result.ops) - *result.costs.overloaded_share * 200'000;
+  CHECK(spared == Approx(40).margin(35));
   CHECK(std::isinf(*result.costs.p99));
   // The other 15 nodes are 40% busy, and two thirds of their requests make up the faster half.
   CHECK(*result.costs.p50 == Approx(std::log(3) / 0.6).epsilon(0.04));
@@ -64,6 +67,27 @@ TEST_CASE("slo_load is where an M/M/1 queue's p99 reaches the objective", "[simu
           .costs;
   CHECK(*costs.slo_load == Approx((1 - std::log(100) / kUsualSlo) / 4).epsilon(0.025));
   CHECK(!costs.p99);
+}
+
+TEST_CASE("a run too short to fill the queues gets no slo_load past capacity", "[simulation]") {
+  const CsvRow row =
+      Shell()
+          .run("skewbench --workload uniform --keys 1e4 --requests 200 --latency --table summary")
+          .rows()
+          .at(0);
+  CHECK(number(row, "slo_load") == Approx(1 / number(row, "peak_load")).epsilon(0.02));
+}
+
+TEST_CASE("the worst window may be a run's last, short one", "[simulation]") {
+  const Shell shell;
+  // Its 15,000 requests for one key are three quarters of a window, on one of 16 nodes.
+  for (const CsvRow& row :
+       shell
+           .run("(seq 20000; yes hot | head -15000) > t.txt; skewbench --trace t.txt --resize none "
+                "--mitigation none,cache:entries=0 --table summary")
+           .rows()) {
+    CHECK(number(row, "window_peak_load") == Approx(12));
+  }
 }
 
 TEST_CASE("slo_load has no limit when a client's cache answers nearly everything", "[simulation]") {

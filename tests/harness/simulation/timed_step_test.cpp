@@ -75,6 +75,45 @@ TEST_CASE("a read that has no live node is a miss", "[timed]") {
         Approx(10'000 * number(csv_rows(windows.err).at(0), "unavailable_share")).margin(250));
 }
 
+TEST_CASE("a front cache goes on answering for a node that has failed", "[timed]") {
+  const std::string stack = GENERATE("cache", "cache:scope=client", "coalesce+cache");
+  const std::string job =
+      "skewbench --workload uniform --keys 100 --requests 40000 --nodes 2 --strategy slots "
+      "--resize fail=node-1 --table movement --mitigation none," +
+      stack;
+  const auto warm = Shell().run(job + " --resize-at 0.9").rows();
+  CHECK(number(warm.at(0), "unavailable_share") > 0.3);
+  CHECK(number(warm.at(1), "unavailable_share") == 0);
+  // One that starts after the failure has nowhere to get those keys from.
+  const auto cold = Shell().run(job).rows();
+  CHECK(number(cold.at(1), "unavailable_share") == Approx(number(cold.at(0), "unavailable_share")));
+}
+
+TEST_CASE("keys that are never requested are copied too, by the nodes that have them", "[timed]") {
+  const auto nodes = rows_at_step(
+      Shell()
+          .run("skewbench --workload zipf:alpha=3 --keys 2e5 --requests 1e6 --strategy jump "
+               "--nodes 7 --resize +1 --resize-at 0.01 --migration-load 2 --table load")
+          .rows(),
+      "1");
+  // Jump takes an eighth of each old node's keys.
+  for (std::size_t node = 0; node < 7; ++node)
+    CHECK(number(nodes.at(node), "migration_ops") == Approx(2e5 / 7 / 8).epsilon(0.1));
+}
+
+TEST_CASE("an overload that starts late leaves the earlier requests their latency", "[timed]") {
+  // The node that is left gets 1.4 times what it can serve, for the last tenth of the run.
+  const CsvRow row =
+      Shell()
+          .run(
+              "skewbench --workload uniform --keys 1e4 --requests 1e5 --nodes 2 "
+              "--latency --rho 0.7 --resize fail=node-1 --resize-at 0.9 --table summary")
+          .rows()
+          .at(0);
+  CHECK(number(row, "overloaded_share") == Approx(0.1).epsilon(0.02));
+  CHECK(number(row, "p50") < 5);
+}
+
 TEST_CASE("a promoted copy has what its primary had cached", "[timed]") {
   const std::string cluster = GENERATE("--strategy slots", "--strategy kafka --partitions 12");
   const CsvRow step =
