@@ -1,5 +1,6 @@
 #include <skewbench/harness/findings/words.h>
 #include <skewbench/harness/report/grid.h>
+#include <skewbench/strategies/logs.h>
 
 #include <cmath>
 
