@@ -109,6 +109,16 @@ std::shared_ptr<const Cluster> Stage::places() const {
   return std::make_shared<const Cluster>(std::move(nodes));
 }
 
+Stage with_read_copies(Stage stage, std::uint32_t copies) {
+  if (stage.spreads_reads() && stage.reads != Reads::kAny) {
+    throw UsageError("it reads any one copy, which is not --reads {}; compare the two by --reads",
+                     kReadsNames[static_cast<std::size_t>(stage.reads)]);
+  }
+  stage.copies = copies;
+  stage.reads = Reads::kAny;
+  return stage;
+}
+
 bool continues(const Stage& stage, const Stage* previous) {
   return previous != nullptr && previous->strategy->name == stage.strategy->name &&
          (previous->partitions > 0) == (stage.partitions > 0);

@@ -61,12 +61,9 @@ struct Stage {
   std::shared_ptr<const Cluster> places() const;
 };
 
-/// The stage with this many copies, each of which is read.
-inline Stage with_read_copies(Stage stage, std::uint32_t copies) {
-  stage.copies = copies;
-  stage.reads = Reads::kAny;
-  return stage;
-}
+/// The stage with this many copies, any one of which answers a read. Throws UsageError if its reads
+/// already go to the copies in another way.
+Stage with_read_copies(Stage stage, std::uint32_t copies);
 
 /// Throws UsageError if the strategy cannot serve the stage. Builds nothing, but claims what
 /// building would take from `memory`, if that is given.

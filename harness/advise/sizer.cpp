@@ -12,7 +12,7 @@ void Ground::check(const MitigationStack& stack) const {
     if (const std::uint32_t now = placing->stage().copies; copies > 0 && now > 1 && copies != now)
       throw UsageError("it has {} copies, and the cluster has {}", copies, now);
     const Course course = copies > 0 ? trials.course_of({placing, stack}, 1) : *placing->course;
-    for (const Stage& stage : course.stages) check_mitigations(stack, stage);
+    check_mitigations_on(stack, course);
   }
 }
 

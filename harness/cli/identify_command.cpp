@@ -30,9 +30,12 @@ void run_identify(Call& call) {
   Output out = Output::standard();
   const Format format = read_format(arguments, out);
   const std::optional<ClusterFile> file = read_cluster(call);
+  const std::size_t partitions = file ? file->replica_lists.size() : 0;
   const auto cluster = std::make_shared<const Cluster>(
-      file ? file->cluster : Cluster::uniform(arguments.count("nodes", 1, 1, kMaxNodes)));
-  const Observations seen = read_observations(arguments.words()[0], *cluster);
+      partitions > 0 ? Cluster::uniform(partitions)
+      : file         ? file->cluster
+                     : Cluster::uniform(arguments.count("nodes", 1, 1, kMaxNodes)));
+  const Observations seen = read_observations(arguments.words()[0], *cluster, partitions > 0);
 
   const Identification found = [&] {
     const Progress progress(resources, arguments.has("quiet"));

@@ -129,4 +129,12 @@ void CourseMaker::add_stage(Stage stage, Course& course) {
   course.stages.push_back(std::move(stage));
 }
 
+void check_mitigations_on(const MitigationStack& stack, const Course& course) {
+  for (const Stage& stage : course.stages) check_mitigations(stack, stage);
+  if (course.pending.empty()) return;
+  Stage failing = course.stages.back();
+  failing.is_failure = true;
+  check_mitigations(stack, failing);
+}
+
 }  // namespace skewbench

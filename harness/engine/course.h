@@ -33,6 +33,9 @@ class CourseMaker {
   std::map<std::pair<ClusterPtr, const Step*>, ClusterPtr> changed_;
 };
 
+/// Throws UsageError if the stack cannot serve a stage of the course, or a failure that is pending.
+void check_mitigations_on(const MitigationStack& stack, const Course& course);
+
 /// What `make` returns, or nothing if it throws UsageError: for searches, to which a setting that
 /// cannot serve the cluster is simply no candidate.
 template <class Make>

@@ -13,7 +13,14 @@
 namespace skewbench {
 namespace {
 
-std::size_t observed_node_column(const CsvFile& file) {
+std::size_t observed_node_column(const CsvFile& file, bool of_partitions) {
+  if (of_partitions) {
+    if (const auto column = file.column("partition")) return *column;
+    throw RunError(
+        "{}: there is no column 'partition'; a producer chooses a topic's partition and not its "
+        "broker, so the header should be key,partition",
+        file.name);
+  }
   for (const char* const heading :
        {"node", "partition", "server", "shard", "bucket", "task", "chunk", "remainder"}) {
     if (const auto column = file.column(heading)) return *column;
@@ -65,11 +72,12 @@ CsvFile parse_observed_pairs(std::string_view text, const std::string& name) {
 
 }  // namespace
 
-Observations read_observations(const std::string& path, const Cluster& cluster) {
+Observations read_observations(const std::string& path, const Cluster& cluster,
+                               bool of_partitions) {
   CsvFile file = parse_observed_pairs(read_text_file(path), input_name(path));
   const std::size_t key_column =
       file.column(file.column("key_escaped") ? "key_escaped" : "key").value();
-  const std::size_t node_column = observed_node_column(file);
+  const std::size_t node_column = observed_node_column(file, of_partitions);
   if (file.rows.empty()) throw RunError("{}: there is a header but no pairs", file.name);
   undo_own_escapes(file, key_column, node_column);
 

@@ -15,7 +15,9 @@ struct Observations {
 
 /// Reads a CSV with the columns `key` and `node` (or a system's word, such as `shard`).
 /// Nodes are given by name or else all by their place in the list, from 0. Throws RunError for a
-/// file that cannot be read, and UsageError for a node that is not in the cluster.
-Observations read_observations(const std::string& path, const Cluster& cluster);
+/// file that cannot be read, and UsageError for a node that is not in the cluster. With
+/// `of_partitions` the nodes stand for a topic's partitions, and only that column will do.
+Observations read_observations(const std::string& path, const Cluster& cluster,
+                               bool of_partitions = false);
 
 }  // namespace skewbench

@@ -68,13 +68,14 @@ class CureWording {
     }
     if (leaders > 0) deeds.push_back("changes " + findings::counted(leaders, "leader"));
     return fmt::format(
-        "The plan {}. It takes the busiest {} from {:.3f}x its share of the {} ({}) to {:.3f}x.",
+        "The plan {}. It takes the busiest {} from {:.3f}x its share of the {} ({}) to {:.3f}x{}.",
         joined(deeds, " and "), words_.node, cure_.now.peak, noun,
-        findings::node_called(short_name(cure_.now.busiest), words_), cure_.planned.peak);
+        findings::node_called(short_name(cure_.now.busiest), words_), cure_.planned.peak,
+        counted_.course().stages.size() > 1 ? " its share after the resize" : "");
   }
 
   std::string obstacle() const {
-    const double target = cure_.goal.target;
+    const double reachable = std::max(cure_.goal.target, plan_.floor);
     switch (plan_.obstacle) {
       case Obstacle::kNone:
         return "";
@@ -83,23 +84,26 @@ class CureWording {
       case Obstacle::kMaxMoves:
         return floor() +
                fmt::format("--max-moves {} stands in the way of {:.4g}: more moves would reach it.",
-                           *cure_.goal.max_moves, std::max(target, plan_.floor));
+                           *cure_.goal.max_moves, plan_.limit_with_more_moves) +
+               (plan_.limit_with_more_moves > reachable
+                    ? fmt::format(" Even then no way to {:.4g} was found.", reachable)
+                    : "");
       case Obstacle::kStored:
         return floor() + fmt::format(
                              "--stored-target {} stands in the way of {:.4g}: with more room for "
-                             "data it would be reached.",
-                             cure_.goal.stored_target, std::max(target, plan_.floor));
+                             "data{} it would be reached.",
+                             cure_.goal.stored_target, reachable,
+                             cure_.goal.max_moves ? ", and enough moves," : "");
       case Obstacle::kNoOrder:
         return floor() + fmt::format(
                              "To reach {:.4g}, full {}s would have to trade {}s, and no order was "
                              "found that overfills none. Raise --stored-target, or add a {}.",
-                             std::max(target, plan_.floor), words_.node, words_.partition,
-                             words_.node);
+                             reachable, words_.node, words_.partition, words_.node);
       case Obstacle::kCoarse:
         return floor() + fmt::format(
                              "The search found no way to reach {:.4g} with {}s this large, and "
                              "this is the closest that it came.",
-                             std::max(target, plan_.floor), words_.partition);
+                             reachable, words_.partition);
     }
     return "";
   }

@@ -58,8 +58,9 @@ std::vector<std::string> notes_on(const Result& result, bool taken_unasked) {
   notes.insert(notes.end(), result.notes.begin(), result.notes.end());
   if (scenario.is_simulated && result.costs().hot_recall == 0.0) {
     notes.push_back(
-        fmt::format("{} found no hot key in time: its first detection window may be longer "
-                    "than the run. Add --warmup or --requests, or set detect=oracle",
+        fmt::format("{} found no hot key in time, since it acts one detection window late. For a "
+                    "short run add --warmup or --requests; where the hot keys change, lower "
+                    "window=; or set detect=oracle",
                     scenario.mitigation->short_spec()));
   }
   note_coverage(result, notes);

@@ -173,7 +173,7 @@ class Arranger {
       if (!known) known = course_from(with_read_copies(start, copies));
       course = known;
     }
-    for (const Stage& stage : course->stages) check_mitigations(stack, stage);
+    check_mitigations_on(stack, *course);
     return course;
   }
 

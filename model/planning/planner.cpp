@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 namespace skewbench {
 namespace planning {
@@ -245,39 +246,49 @@ class Planner {
   /// Finds what stands in the way, and the closest plan.
   void loosen(Targets& targets) {
     const Targets asked = targets;
+    const Obstacle at_first = plan_.obstacle;
+    targets.moves = SIZE_MAX;
+    if (asked.moves == SIZE_MAX || !meets(targets)) loosen_loads(targets);
+    targets.moves = asked.moves;
+    if (is_short(best_, targets) || meets(targets)) return;
+
+    plan_.limit_with_more_moves = std::exchange(targets.work, asked.work);
+    spend_few_moves(targets);
+    if (targets.work == asked.work) plan_.obstacle = at_first;
+    if (targets.work > plan_.limit_with_more_moves) plan_.obstacle = Obstacle::kMaxMoves;
+  }
+
+  /// With any number of moves, the stored target comes first.
+  void loosen_loads(Targets& targets) {
     bool lacks_order = lacks_order_;
-    Targets storage{.size = asked.size, .keeps_size = asked.keeps_size};
+    Targets storage{.size = targets.size, .keeps_size = targets.keeps_size};
     if (!meets(storage)) {
       meet_nothing();
       bisect(storage, &Targets::size, &Amount::size);
-    }
-    // Where moves are few, they go to the requests before they go to evening out the data.
-    storage.moves = asked.moves;
-    if (!is_short(best_, storage) && !meets(storage)) {
-      storage.keeps_size = true;
-      if (!meets(storage)) {
-        meet_nothing();
-        storage.size = peak_of_best(&Amount::size);
-      }
-    }
-    targets = storage;
-    targets.work = asked.work;
-    const bool has_changed = targets.size != asked.size || targets.keeps_size != asked.keeps_size;
-    if (has_changed) {
+      targets.size = storage.size;
       if (meets(targets)) return;
       lacks_order = lacks_order_;
     }
 
     const std::pair closest(best_, best_toll_);
-    if (asked.moves != SIZE_MAX && meets({targets.work, targets.size, targets.keeps_size})) {
-      plan_.obstacle = Obstacle::kMaxMoves;
-    } else if (meets({.work = targets.work})) {
+    if (meets({.work = targets.work})) {
       plan_.obstacle = lacks_order ? Obstacle::kNoOrder : Obstacle::kStored;
     } else {
       plan_.obstacle = Obstacle::kCoarse;
     }
     std::tie(best_, best_toll_) = closest;
-    if (plan_.obstacle == Obstacle::kMaxMoves && packing_.home.width == 1) level(targets);
+    bisect(targets, &Targets::work, &Amount::work);
+  }
+
+  /// Few moves go to the requests, and not to evening out the data.
+  void spend_few_moves(Targets& targets) {
+    targets.keeps_size = true;
+    if (!meets({.size = targets.size, .keeps_size = true, .moves = targets.moves})) {
+      meet_nothing();
+      targets.size = peak_of_best(&Amount::size);
+    }
+    if (meets(targets)) return;
+    if (packing_.home.width == 1) level(targets);
     bisect(targets, &Targets::work, &Amount::work);
   }
 

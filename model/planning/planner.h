@@ -42,7 +42,7 @@ struct PlanProblem {
 enum class Obstacle : std::uint8_t {
   kNone,
   kFloor,     ///< One partition alone is above it.
-  kMaxMoves,  ///< More moves would reach it.
+  kMaxMoves,  ///< More moves would reach it, or come closer.
   kStored,    ///< Without the stored target it would be reached.
   kNoOrder,   ///< The same, but it lacks only an order in which full nodes can trade.
   kCoarse,    ///< The search found no way to divide these partitions so evenly.
@@ -66,6 +66,7 @@ struct MovePlan {
   double limit = 0;         ///< The target, or the lowest load above it that was reached.
   double stored_limit = 0;  ///< The same for the stored target.
   Obstacle obstacle = Obstacle::kNone;
+  double limit_with_more_moves = 0;  ///< Under kMaxMoves.
 };
 
 /// The cheapest moves found that meet the goal, or else come closest to it. The work is capped, and

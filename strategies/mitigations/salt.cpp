@@ -80,6 +80,10 @@ class Salt final : public HotKeyLayer {
 };
 
 void check_salt(const Params& params, const Stage& stage) {
+  if (const std::string tag = stage.hasher().tag; params[kInTag] && !tag.empty() && tag != "{}") {
+    throw UsageError("salt:in_tag=true knows only tags in braces, and {} has {}",
+                     stage.strategy->name, in_quotes(tag));
+  }
   // A key that is at once a number and hexadecimal fails only for its salt.
   const std::string sample = salted_key(params, "10", 1);
   try {

@@ -62,6 +62,13 @@ void check_fits_copies(const MitigationChoice& layer, const Stage& stage) {
     throw UsageError("{} cannot move keys whose copies {} places; add --partitions N", layer->name,
                      stage.strategy->name);
   }
+  if (traits.state == DataPath::kMove && stage.is_failure && stage.copies == 1 &&
+      !stage.closes_up()) {
+    throw UsageError(
+        "{} moves keys, and which of them a failure then leaves without a copy is not modelled; "
+        "leave out fail=, or keep more copies",
+        layer->name);
+  }
 }
 
 }  // namespace

@@ -171,6 +171,22 @@ TEST_CASE("the identify command gives a ranking, and needs the nodes", "[identif
   CHECK(shell.run(fmt::format("skewbench identify '{}'", pairs)).status == 2);
 }
 
+TEST_CASE("beside a topic's description, the pairs are of its partitions", "[identify]") {
+  const Shell shell;
+  const std::string topic = fmt::format("--cluster '{}'", data_path("plans/kafka-96/describe.txt"));
+  const auto rows =
+      shell
+          .run(fmt::format("seq -f user:%g 100 | skewbench locate {0} --trace - >seen "
+                           "&& skewbench identify {0} seen",
+                           topic))
+          .rows();
+  CHECK(rows.at(0).at("strategy").starts_with("kafka:partitioner=murmur2"));
+  CHECK(rows.at(0).at("matched") == "100");
+  shell.write("brokers", "key,node\na,1\n");
+  CHECK_THAT(shell.run(fmt::format("skewbench identify {} brokers", topic)).err,
+             ContainsSubstring("key,partition"));
+}
+
 TEST_CASE("a verdict says how far the best candidate can be trusted", "[identify]") {
   const Cluster cluster = Cluster::uniform(4);
   const auto verdict = [&](int keys, int spoiled) {

@@ -75,7 +75,7 @@ TEST_CASE("a plan's CSV, read back, gives the peak that it promised", "[plan]") 
   const double peak = peak_at_last_step(
       shell.run(fmt::format("skewbench {} --resize {}moves=moves.csv{}", input, before, after))
           .rows());
-  CHECK_THAT(plan.err, ContainsSubstring(fmt::format(") to {:.3f}x.", peak)));
+  CHECK_THAT(plan.err, ContainsSubstring(fmt::format(") to {:.3f}x", peak)));
   const double even = load.find("quorum") != std::string::npos ? 2
                       : load.find("any") != std::string::npos  ? 1.1
                                                                : 1;

@@ -30,6 +30,9 @@ TEST_CASE("a call that does not fit its input is refused with the reason") {
   const auto [arguments, message] = GENERATE(table<std::string, std::string>({
       {"--strategy", "--strategy"},
       {"--resize fail=node-0,fail=node-0", "is down already"},
+      {"--strategy slots --mitigation isolate --resize fail=node-3", "is not modelled"},
+      {"--strategy slots --mitigation rebalance --resize fail=any", "is not modelled"},
+      {"--copies 3 --reads quorum --mitigation replicas", "not --reads quorum"},
       {"--resize fail=zone:a", "the nodes have none"},
       {"--resize add=x:weight=1:weight=2", "each setting at most once"},
       {"--resize none --resize-at 0.5", "there is none"},

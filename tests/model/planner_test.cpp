@@ -12,6 +12,8 @@
 namespace skewbench {
 namespace {
 
+constexpr double kRounding = 1 + 1e-12;
+
 struct PlanCase {
   Cluster cluster;
   Assignment assignment;
@@ -76,7 +78,6 @@ void set_weight(PlanCase& problem, NodeId node, double weight) {
 
 /// Applies the moves one by one, and checks all that the plan says of itself.
 void check_plan(const PlanCase& problem, const MovePlan& plan) {
-  constexpr double kRounding = 1 + 1e-12;
   const auto stored_before = problem.node_loads(problem.assignment, &Load::stored_bytes);
   const double ceiling = std::max(plan.stored_limit, std::ranges::max(stored_before));
   Assignment now = problem.assignment;
@@ -267,6 +268,24 @@ TEST_CASE("fewer moves are bought with more bytes", "[planner]") {
   CHECK(plan.moves.size() <= most);
   CHECK((plan.limit > 1.05) == (plan.obstacle == Obstacle::kMaxMoves));
   if (most == 10) CHECK(plan.limit == 1.05);
+}
+
+TEST_CASE("too few moves go to the requests, though they could even out the data", "[planner]") {
+  const std::array<std::uint64_t, 12> requests{43, 5, 52, 45, 24, 20, 53, 27, 11, 25, 20, 36};
+  const std::array<std::uint64_t, 12> sizes{5, 0, 1, 5, 0, 4, 3, 3, 0, 1, 2, 2};
+  PlanCase problem{Cluster::uniform(6), Assignment::vacant(12, 2), {}, {}};
+  for (PartitionId partition = 0; partition < 12; ++partition) {
+    problem.loads.push_back({.requests = requests[partition], .stored_bytes = sizes[partition]});
+    problem.assignment.row(partition)[0] = partition % 6;
+    problem.assignment.row(partition)[1] = (partition + 1) % 6;
+  }
+  problem.goal.max_moves = GENERATE(2, 3);
+  const MovePlan plan = problem.plan();
+  check_plan(problem, plan);
+  // Two other leaders, for partitions 0 and 1, leave no node more than 70 of the 361 requests.
+  CHECK(plan.limit <= 70.0 * 6 / 361 * kRounding);
+  CHECK(plan.obstacle == Obstacle::kMaxMoves);
+  CHECK(plan.limit_with_more_moves < plan.limit);
 }
 
 TEST_CASE("a drain that cannot be done is refused", "[planner]") {

@@ -101,20 +101,20 @@ StatsSnapshot read_snapshot(const std::vector<std::string>& paths,
 
 /// A slot that moves starts again from zero. It shows as two replies that only partly overlap.
 void refuse_moved_slots(const StatsSnapshot& before, const StatsSnapshot& after) {
-  std::map<std::pair<std::size_t, std::size_t>, std::vector<PartitionId>> shared;
+  std::map<std::pair<std::size_t, std::size_t>, std::size_t> shared;
   for (const auto& [slot, entry] : after.entries) {
     const auto earlier = before.entries.find(slot);
-    if (earlier != before.entries.end()) shared[{earlier->second.file, entry.file}].push_back(slot);
+    if (earlier != before.entries.end()) ++shared[{earlier->second.file, entry.file}];
   }
   if (before.entries.size() != after.entries.size()) return;
   for (const auto& [files, slots] : shared) {
     const StatsFile& from = before.files[files.first];
     const StatsFile& to = after.files[files.second];
-    if (from.is_reply && to.is_reply && slots.size() < std::min(from.rows.size(), to.rows.size())) {
+    if (from.is_reply && to.is_reply && slots < std::max(from.rows.size(), to.rows.size())) {
       throw RunError(
-          "{} was with the master of {} before, and a move resets its counters; take both "
-          "snapshots again",
-          after.place_of(slots[0]), from.name);
+          "{} and {} share only some of their slots, so slots have moved, which resets their "
+          "counters; take both snapshots again",
+          from.name, to.name);
     }
   }
 }

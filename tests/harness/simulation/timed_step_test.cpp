@@ -209,16 +209,19 @@ TEST_CASE("every mitigation goes through every kind of step", "[timed]") {
   const std::string change =
       GENERATE("--resize +3", "--resize remove=node-0 --strategy slots",
                "--resize fail=any --strategy slots", "--resize fail=node-2 --node-cache 50",
-               "--resize weight=node-1=0", "--resize hash=crc32");
+               "--resize fail=any --strategy slots --copies 2", "--resize weight=node-1=0",
+               "--resize hash=crc32");
   CAPTURE(change);
+  const bool loses_keys = change.ends_with("fail=any --strategy slots");
+  const std::string movers = loses_keys ? "" : "rebalance:window=300 isolate:window=300 ";
   const auto rows = Shell()
                         .run(
                             "skewbench --workload zipf:alpha=1.4 --keys 300 --requests 4000 "
                             "--writes 0.1 --nodes 7 "
                             "--resize-at 0.5 --no-timing --mitigation all salt:detect=oracle "
                             "choices:kind=d:window=300 "
-                            "directory:window=300 rebalance:window=300 isolate:window=300 " +
-                            change)
+                            "directory:window=300 " +
+                            movers + change)
                         .rows();
   for (const CsvRow& row : rows) {
     if (row.at("status") == "down") CHECK(number(row, "requests") == 0);

@@ -66,6 +66,9 @@ TEST_CASE("a mitigation that the stage cannot serve is refused before any work",
   CHECK_THROWS_WITH(check_mitigations(stack_of("salt"), encoded),
                     ContainsSubstring("the int64 key encoding cannot take"));
   CHECK_NOTHROW(check_mitigations(stack_of("replicate"), encoded));
+  CHECK_THROWS_WITH(check_mitigations(stack_of("salt:in_tag=true"),
+                                      stage_on(Cluster::uniform(4), "twemproxy:tag=[]")),
+                    ContainsSubstring("only tags in braces"));
 }
 
 TEST_CASE("sub-keys are named with the salt at the end or inside the tag", "[mitigations]") {

@@ -114,7 +114,10 @@ TEST_CASE("a difference across a reset is refused where that shows", "[stats]") 
   check({slot_reply({0}, 5)}, {slot_reply({0}, 5)}, "no counter has risen");
   check({slot_reply({0, 1}, 6)}, {slot_reply({0}, 5)}, "slot 1 has no");
   check({slot_reply({0}, 6), slot_reply({1, 2}, 6)}, {slot_reply({0, 1}, 5), slot_reply({2}, 5)},
-        "slot 1 was with the master of");
+        "slots have moved");
+  // To a new master, and from one that is drained.
+  check({slot_reply({0}, 6), slot_reply({1}, 6)}, {slot_reply({0, 1}, 5)}, "slots have moved");
+  check({slot_reply({0, 1}, 6)}, {slot_reply({0}, 5), slot_reply({1}, 5)}, "slots have moved");
   check({"slot,keys\n1,5\n"}, {"slot,keys\n1,4\n"}, "leave out --stats-before");
 }
 
