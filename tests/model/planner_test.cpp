@@ -273,7 +273,7 @@ TEST_CASE("fewer moves are bought with more bytes", "[planner]") {
 TEST_CASE("too few moves go to the requests, though they could even out the data", "[planner]") {
   const std::array<std::uint64_t, 12> requests{43, 5, 52, 45, 24, 20, 53, 27, 11, 25, 20, 36};
   const std::array<std::uint64_t, 12> sizes{5, 0, 1, 5, 0, 4, 3, 3, 0, 1, 2, 2};
-  PlanCase problem{Cluster::uniform(6), Assignment::vacant(12, 2), {}, {}};
+  PlanCase problem{Cluster::uniform(6, 6), Assignment::vacant(12, 2), {}, {}};
   for (PartitionId partition = 0; partition < 12; ++partition) {
     problem.loads.push_back({.requests = requests[partition], .stored_bytes = sizes[partition]});
     problem.assignment.row(partition)[0] = partition % 6;
